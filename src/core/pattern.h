@@ -1,6 +1,7 @@
 #ifndef REWIRENET_CORE_PATTERN_H
 #define REWIRENET_CORE_PATTERN_H
 
+#include <array>
 #include <cstdint>
 
 #include "core/solver.h"
@@ -48,6 +49,10 @@ class Pattern {
   bool absent_somewhere_ = false;
 };
 
+// How many conditions have each label.
+using ClassSizes = std::array<std::uint8_t, 256>;
+ClassSizes class_sizes(const Pattern::Labels& labels);
+
 // What one edge must gain in deviance. Doubts multiply the price where the likelihood overstates
 // the evidence for the edge, or for its differences.
 struct Prices {
@@ -60,6 +65,8 @@ struct Prices {
   bool required = false;
 
   double of(const Pattern& pattern) const;
+  // The same from the sizes of the first `classes` labels, some of which may be unused.
+  double of(const ClassSizes& sizes, Index classes) const;
 };
 
 // The quadratic approximation of an edge's effect on the deviance, with all else refitted:
@@ -69,16 +76,6 @@ struct Evidence {
   Vector score;
   Matrix information;
 };
-
-struct Rival {
-  Pattern pattern;
-  double improvement;  // in deviance plus price, over the current pattern
-};
-
-// The most promising pattern other than `current`. Patterns with changes are skipped where
-// none of them could come within `slack` of an unchanged one.
-Rival best_rival(const Evidence& evidence, const Pattern& current, const Prices& prices,
-                 double slack);
 
 // Sums the complexity of a network, edge by edge.
 class ComplexityTally {

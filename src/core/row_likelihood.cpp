@@ -99,21 +99,22 @@ double RowLikelihood::score(const RowFit& fit, const Index member, const Index c
 
 // Half the Hessian as it is at a stationary point, where the variance's and the determinant's
 // terms combine into the members' covariance given the residual. It is never indefinite.
-double RowLikelihood::curvature(const RowFit& fit, const Index a, const Index b,
-                                const Index condition) const {
+inline double RowLikelihood::curvature(const RowFit& fit, const Index a, const Index b,
+                                       const Index condition) const {
   if (freedom_[condition] == 0) return 0;
   const double shared = fit.covariation(a, condition) * fit.covariation(b, condition);
   return fit.precision[condition] * (row_.gram[condition](a, b) - shared / fit.squares[condition]);
 }
 
-std::vector<RowLikelihood::Slot> RowLikelihood::slots_of(const Terms& terms) {
+std::vector<RowLikelihood::Slot> RowLikelihood::slots_of(const Terms& terms) const {
   std::vector<Slot> slots;
-  Index first = 0;
-  for (const Term& term : terms) {
-    for (Index k = 0; k < term.pattern.conditions(); ++k) {
-      if (term.pattern[k] > 0) slots.push_back({term.member, k, first + term.pattern[k] - 1});
+  slots.reserve(terms.size() * row_.conditions());
+  for (Index k = 0; k < row_.conditions(); ++k) {
+    Index first = 0;
+    for (const auto& [member, pattern] : terms) {
+      if (pattern[k] > 0) slots.push_back({member, k, first + pattern[k] - 1});
+      first += pattern.free_values();
     }
-    first += term.pattern.free_values();
   }
   return slots;
 }
@@ -121,10 +122,12 @@ std::vector<RowLikelihood::Slot> RowLikelihood::slots_of(const Terms& terms) {
 Matrix RowLikelihood::information(const RowFit& fit, const std::vector<Slot>& slots) const {
   const Index values = fit.free_values();
   Matrix information = Matrix::Zero(values, values);
-  for (const Slot& a : slots) {
-    for (const Slot& b : slots) {
-      if (a.condition != b.condition) continue;
-      information(b.value, a.value) += curvature(fit, b.member, a.member, a.condition);
+  for (auto begin = slots.begin(), end = begin; begin != slots.end(); begin = end) {
+    while (end != slots.end() && end->condition == begin->condition) ++end;
+    for (auto a = begin; a != end; ++a) {
+      for (auto b = begin; b != end; ++b) {
+        information(b->value, a->value) += curvature(fit, b->member, a->member, a->condition);
+      }
     }
   }
   return information;
@@ -171,17 +174,23 @@ std::vector<Evidence> RowLikelihood::evidence(const RowFit& fit) const {
   const Index conditions = row_.conditions();
   const std::vector<Slot> slots = slots_of(fit.terms);
   const Matrix covariance = invert_semidefinite(information(fit, slots));
+  const Index values = covariance.rows();
   std::vector<Evidence> result(row_.size());
-  Matrix overlap(covariance.rows(), conditions);
-  Matrix absorbed(covariance.rows(), conditions);
+  // A slot touches one condition, so the overlap of a member with the free values is sparse.
+  Vector overlap(length(slots));
+  Matrix absorbed(conditions, values);
   for (Index m = 0; m < row_.size(); ++m) {
     Evidence& own = result[m];
-    overlap.setZero();
-    for (const Slot& slot : slots) {
-      overlap(slot.value, slot.condition) += curvature(fit, slot.member, m, slot.condition);
+    absorbed.setZero();
+    for (Index s = 0; s < length(slots); ++s) {
+      const auto& [member, k, value] = slots[s];
+      overlap[s] = curvature(fit, m, member, k);
+      for (Index v = 0; v < values; ++v) absorbed(k, v) += covariance(v, value) * overlap[s];
     }
-    absorbed.noalias() = covariance.lazyProduct(overlap);
-    own.information.noalias() = -overlap.transpose().lazyProduct(absorbed);
+    own.information.setZero(conditions, conditions);
+    for (Index s = 0; s < length(slots); ++s) {
+      own.information.col(slots[s].condition) -= overlap[s] * absorbed.col(slots[s].value);
+    }
     own.score.resize(conditions);
     for (Index k = 0; k < conditions; ++k) {
       own.information(k, k) += curvature(fit, m, m, k);
@@ -192,7 +201,7 @@ std::vector<Evidence> RowLikelihood::evidence(const RowFit& fit) const {
       const Index count = term.pattern.free_values();
       if (term.member == m) {
         // The member's own values are not among those refitted: give back what they absorbed.
-        const Matrix part = absorbed.middleRows(first, count);
+        const Matrix part = absorbed.middleCols(first, count).transpose();
         own.information += part.transpose().lazyProduct(
             solve_semidefinite(covariance.block(first, first, count, count), part));
         own.score += own.information.lazyProduct(fit.weights.row(m).transpose());

@@ -60,7 +60,8 @@ class RowLikelihood {
     Index condition;
     Index value;
   };
-  static std::vector<Slot> slots_of(const Terms& terms);
+  // In order of condition.
+  std::vector<Slot> slots_of(const Terms& terms) const;
 
   void update(RowFit& fit) const;
   double curvature(const RowFit& fit, Index a, Index b, Index condition) const;

@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "core/pattern.h"
+#include "core/rival_search.h"
 #include "core/row_likelihood.h"
 
 namespace rewirenet {

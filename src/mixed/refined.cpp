@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/rival_search.h"
 #include "mixed/joint.h"
 
 namespace rewirenet::mixed {
