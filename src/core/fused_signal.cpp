@@ -6,12 +6,30 @@
 namespace rewirenet {
 namespace {
 constexpr Index kUnreached = -1;
+// A force below this share of the pulls is rounding, and must not break a tie.
+constexpr double kNegligible = 1e-13;
+
+// Two conditions need no flow: one lies above the other, with the fusion taut, or they are tied.
+void solve_pair(const FusedProblem& problem, Vector& x) {
+  const auto& [curvature, pull, threshold, fusion] = problem;
+  const double stiffness = curvature[0] + curvature[1];
+  const double least_gap = kNegligible * (std::abs(pull[0]) + std::abs(pull[1])) / stiffness;
+  for (const double direction : {1.0, -1.0}) {
+    const double tension = direction * fusion(0, 1);
+    x[0] = soft_threshold(pull[0] - tension, threshold[0]) / curvature[0];
+    x[1] = soft_threshold(pull[1] + tension, threshold[1]) / curvature[1];
+    if (direction * (x[0] - x[1]) > least_gap) return;
+  }
+  x[0] = x[1] = soft_threshold(pull[0] + pull[1], threshold[0] + threshold[1]) / stiffness;
 }
+
+}  // namespace
 
 void FusedSignal::solve(const FusedProblem& problem, Vector& x) {
   const Index size = problem.pull.size();
   x.setZero(size);
   if ((problem.pull.array().abs() <= problem.threshold.array()).all()) return;
+  if (size == 2) return solve_pair(problem, x);
   order_.resize(size);
   std::iota(order_.begin(), order_.end(), 0);
   pull_ = problem.pull;
@@ -64,7 +82,7 @@ Index FusedSignal::split(const FusedProblem& problem, const Index begin, const I
     for (Index j = 0; j < size; ++j) capacity_(i, j) = problem.fusion(k, order_[begin + j]);
   }
   Index paths_left = size * size * size + 1;
-  while (augment(size, 1e-13 * scale) && --paths_left > 0) continue;
+  while (augment(size, kNegligible * scale) && --paths_left > 0) continue;
   Index middle = begin;
   for (Index i = 0; i < size; ++i) {
     if (previous_[i] != kUnreached) std::swap(order_[middle++], order_[begin + i]);

@@ -1,24 +1,30 @@
 #include "mixed/conditional.h"
 
 #include <cmath>
-#include <utility>
 
+#include "core/combinations.h"
 #include "core/decompositions.h"
 #include "core/exponential.h"
-#include "core/products.h"
 
 namespace rewirenet::mixed {
 namespace {
 
 // For values from 1 to 1e200. It takes few logarithms.
 double sum_of_logs(const Vector& values) {
+  constexpr Index kProducts = 8;
   double sum = 0;
-  double product = 1;
-  for (Index i = 0; i < values.size(); ++i) {
-    product *= values[i];
-    if (product > 1e100) sum += std::log(std::exchange(product, 1));
+  Eigen::Array<double, kProducts, 1> products;
+  products.setOnes();
+  Index i = 0;
+  for (; i + kProducts <= values.size(); i += kProducts) {
+    products *= values.segment<kProducts>(i).array();
+    if (products.maxCoeff() < 1e100) continue;
+    sum += products.log().sum();
+    products.setOnes();
   }
-  return sum + std::log(product);
+  products.head(values.size() - i) *= values.tail(values.size() - i).array();
+  const double product = products.prod();
+  return sum + (std::isfinite(product) ? std::log(product) : products.log().sum());
 }
 
 }  // namespace
@@ -28,39 +34,44 @@ Conditional::Conditional(const Nodes& nodes, const Samples& samples, const Index
     : node_(nodes[node]),
       samples_(samples),
       shrinkage_(shrinkage),
-      own_size_(node_.own_parameters(samples.covariates.cols())) {
-  Index column = samples.covariates.cols();
-  Index columns = column;
-  for (const Term& term : terms) columns += term.block_size(nodes) / node_.width;
-  predictors_.resize(samples.features.rows(), columns);
-  predictors_.leftCols(column) = samples.covariates;
+      own_size_(node_.own_parameters(samples.covariates.cols())),
+      predictors_(samples.covariates) {
+  Index column = 0;
+  for (const Term& term : terms) {
+    if (term.is_modifier()) column += term.block_size(nodes) / node_.width;
+  }
+  products_.resize(samples.features.rows(), column);
   for (const Term& term : terms) {
     const bool leads = term[0] == node;
     const Node& other = nodes[term[leads ? 1 : 0]];
-    auto block = predictors_.middleCols(column, other.width);
-    block = samples.features.middleCols(other.first, other.width);
-    if (term.is_modifier()) {
-      block.array().colwise() *=
-          samples.features.col(nodes[term[term[2] == node ? 1 : 2]].first).array();
-    }
     const Index start = size();
     for (Index v = 0; v < other.width; ++v) {
+      if (term.is_modifier()) {
+        const Node& third = nodes[term[term[2] == node ? 1 : 2]];
+        products_.col(--column) =
+            samples.features.col(other.first + v).cwiseProduct(samples.features.col(third.first));
+        predictors_.add(products_, column);
+      } else {
+        predictors_.add(samples.features, other.first + v);
+      }
       for (Index u = 0; u < node_.width; ++u) {
         places_.push_back(start + (leads ? u + node_.width * v : v + other.width * u));
       }
     }
-    column += other.width;
   }
-  if (node_.is_number()) {
-    Columns all(samples.features.rows());
-    all.add(samples.features, node_.first);
-    all.add(predictors_);
-    gram_ = gram_matrix(all);
-    // Keeps the precision finite where the others determine this number exactly.
-    gram_(0, 0) += 1e-7 * (gram_(0, 0) - gram_(0, 1) * gram_(0, 1) / gram_(1, 1));
-  } else {
+  if (!node_.is_number())
     steps_ = node_.coding.bottomRows(node_.width).rowwise() - node_.coding.row(0);
-  }
+}
+
+const Matrix& Conditional::gram() const {
+  if (gram_.size() > 0) return gram_;
+  Columns all = predictors_;
+  all.add(samples_.features, node_.first);
+  gram_ = gram_matrix(all);
+  const Index last = predictors_.size();
+  // Keeps the precision finite where the others determine this number exactly.
+  gram_(last, last) += 1e-7 * (gram_(last, last) - gram_(0, last) * gram_(0, last) / gram_(0, 0));
+  return gram_;
 }
 
 Index Conditional::place(const Index predictor, const Index feature) const {
@@ -70,7 +81,7 @@ Index Conditional::place(const Index predictor, const Index feature) const {
 }
 
 Matrix Conditional::coefficients(const Vector& parameters) const {
-  return Matrix::NullaryExpr(predictors_.cols(), node_.width,
+  return Matrix::NullaryExpr(predictors_.size(), node_.width,
                              [&](const Index c, const Index u) { return parameters[place(c, u)]; });
 }
 
@@ -78,29 +89,24 @@ Vector Conditional::starting_values() const {
   Vector own = Vector::Zero(own_size_);
   if (!node_.is_number()) return own;
   const Index covariates = own_size_ - 1;
-  const Vector cross = gram_.col(0).segment(1, covariates);
-  const Vector effects = solve_semidefinite(gram_.block(1, 1, covariates, covariates), cross);
+  const auto with_number = gram().rightCols<1>();
+  const Vector cross = with_number.head(covariates);
+  const Vector effects = solve_semidefinite(gram().topLeftCorner(covariates, covariates), cross);
   own << 1, effects;
-  return own * static_cast<double>(predictors_.rows()) / (gram_(0, 0) - effects.dot(cross));
+  return own * static_cast<double>(predictors_.rows()) /
+         (with_number[predictors_.size()] - effects.dot(cross));
 }
 
 Matrix Conditional::natural_parameters(const Vector& parameters) const {
-  const Matrix weights = coefficients(parameters);
-  Matrix natural(predictors_.rows(), node_.width);
-  for (Index u = 0; u < node_.width; ++u) natural.col(u).noalias() = predictors_ * weights.col(u);
-  return natural;
+  return combine(predictors_, coefficients(parameters));
 }
 
-// With z = (1, -coefficients / precision), the residual sum of squares is z' gram z.
-double Conditional::number_loss(const Vector& parameters) const {
+double Conditional::number_loss(const double precision, const double squares) const {
   constexpr double kTwoPi = 6.283185307179586;
-  const double precision = parameters[0];
   if (!(precision > 0)) return kInfinity;
-  Vector z = -parameters / precision;
-  z[0] = 1;
   const double variance = node_.scale * node_.scale / precision;
   return (static_cast<double>(predictors_.rows()) * std::log(kTwoPi * variance) +
-          precision * z.dot(gram_.lazyProduct(z))) /
+          precision * squares) /
          2;
 }
 
@@ -109,60 +115,70 @@ Expansion Conditional::expand_number(const Vector& parameters) const {
   const double precision = parameters[0];
   const Index count = size() - 1;
   const Vector slopes = parameters.tail(count) / precision;
-  const auto gram = gram_.bottomRightCorner(count, count);
-  const Vector fitted = gram.lazyProduct(slopes);
-  Expansion result{number_loss(parameters), Vector(size()), Matrix(size(), size())};
-  result.pull << (samples / precision - gram_(0, 0) + slopes.dot(fitted)) / 2,
-      gram_.col(0).tail(count) - fitted;
-  result.hessian << samples / (2 * precision) + slopes.dot(fitted), -fitted.transpose(), -fitted,
-      gram;
-  result.hessian /= precision;
+  const auto among = gram().topLeftCorner(count, count);
+  const auto cross = gram().col(count).head(count);
+  const double total = gram()(count, count);
+  const Vector fitted = among * slopes;
+  Expansion result{number_loss(precision, total + slopes.dot(fitted - 2 * cross)), Vector(size()),
+                   Matrix(size(), size())};
+  result.pull << (samples / precision - total + slopes.dot(fitted)) / 2, cross - fitted;
+  result.hessian.col(0) << samples / (2 * precision) + slopes.dot(fitted), -fitted;
+  result.hessian.col(0) /= precision;
+  result.hessian.row(0).tail(count) = result.hessian.col(0).tail(count);
+  result.hessian.bottomRightCorner(count, count) = among * (1 / precision);
   return result;
+}
+
+double Conditional::shrinkage_loss(const Vector& parameters) const {
+  if (node_.is_number()) return 0;
+  return (shrinkage_.own * parameters.head(own_size_).squaredNorm() +
+          shrinkage_.terms * parameters.tail(length(places_)).squaredNorm()) /
+         2;
 }
 
 double Conditional::factor_loss(const Vector& parameters, Matrix& probabilities) const {
   const Matrix natural = natural_parameters(parameters);
-  probabilities.noalias() = natural.lazyProduct(steps_.transpose());
+  probabilities = combine(Columns(natural), steps_.transpose());
   Vector total = Vector::Ones(natural.rows());
-  double loss = 0;
+  double loss = shrinkage_loss(parameters);
+  for (Index u = 0; u < node_.width; ++u) {
+    loss -= ((features().col(u).array() - node_.coding(0, u)) * natural.col(u).array()).sum();
+  }
+  if (!std::isfinite(loss)) return kInfinity;
   // Log odds whose exponential would overflow are taken against each sample's likeliest level.
-  if (!(probabilities.array() < 450).all()) {
-    if (!probabilities.allFinite()) return kInfinity;
+  if (probabilities.maxCoeff() > 450) {
     const Vector largest = probabilities.rowwise().maxCoeff().cwiseMax(0.0);
     probabilities.colwise() -= largest;
     total = exponential(-largest.array());
-    loss = largest.sum();
+    loss += largest.sum();
   }
   for (Index u = 0; u < node_.width; ++u) {
     probabilities.col(u) = exponential(probabilities.col(u).array());
     total += probabilities.col(u);
   }
-  probabilities.array().colwise() /= total.array();
-  loss += sum_of_logs(total);
-  for (Index u = 0; u < node_.width; ++u) {
-    loss -= ((features().col(u).array() - node_.coding(0, u)) * natural.col(u).array()).sum();
-  }
-  for (Index i = 0; i < size(); ++i) loss += shrinkage_of(i) * parameters[i] * parameters[i] / 2;
-  return loss;
+  for (Index u = 0; u < node_.width; ++u) probabilities.col(u).array() /= total.array();
+  return loss + sum_of_logs(total);
 }
 
 Expansion Conditional::expand_factor(const Vector& parameters) const {
   Matrix probabilities;
   Expansion result{factor_loss(parameters, probabilities), Vector(size()), Matrix(size(), size())};
-  const Matrix mean = probabilities.lazyProduct(steps_);
+  const Columns levels(probabilities);
+  const Matrix mean = combine(levels, steps_);
+  Vector column(predictors_.rows());
   for (Index u = 0; u < node_.width; ++u) {
-    const Vector residual = (features().col(u) - mean.col(u)).array() - node_.coding(0, u);
-    for (Index c = 0; c < predictors_.cols(); ++c) {
-      result.pull[place(c, u)] = predictors_.col(c).dot(residual);
+    column = (features().col(u) - mean.col(u)).array() - node_.coding(0, u);
+    for (Index c = 0; c < predictors_.size(); ++c) {
+      result.pull[place(c, u)] = column_of(predictors_, c).dot(column);
     }
     for (Index v = 0; v <= u; ++v) {
-      const Vector covariance = probabilities * steps_.col(u).cwiseProduct(steps_.col(v)) -
-                                mean.col(u).cwiseProduct(mean.col(v));
-      const Matrix block = cross_product(predictors_, covariance.asDiagonal() * predictors_);
+      column = combine(levels, steps_.col(u).cwiseProduct(steps_.col(v))) -
+               mean.col(u).cwiseProduct(mean.col(v));
+      const Matrix block = weighted_gram(predictors_, column);
       for (Index c = 0; c < block.cols(); ++c) {
+        const Index across = place(c, v);
         for (Index d = 0; d < block.cols(); ++d) {
-          result.hessian(place(c, u), place(d, v)) = result.hessian(place(d, v), place(c, u)) =
-              block(c, d);
+          result.hessian(place(d, u), across) = result.hessian(across, place(d, u)) = block(d, c);
         }
       }
     }
@@ -176,7 +192,10 @@ Expansion Conditional::expand_factor(const Vector& parameters) const {
 
 double Conditional::loss(const Vector& parameters) const {
   Matrix probabilities;
-  return node_.is_number() ? number_loss(parameters) : factor_loss(parameters, probabilities);
+  if (!node_.is_number()) return factor_loss(parameters, probabilities);
+  Vector weights(size());
+  weights << parameters.tail(size() - 1) / -parameters[0], 1;
+  return number_loss(parameters[0], weights.dot(gram() * weights));
 }
 
 Expansion Conditional::expand(const Vector& parameters) const {
@@ -187,7 +206,7 @@ Matrix Conditional::residuals(const Vector& parameters) const {
   if (node_.is_number()) return features() - natural_parameters(parameters) / parameters[0];
   Matrix probabilities;
   factor_loss(parameters, probabilities);
-  return (features() - probabilities.lazyProduct(steps_)).rowwise() - node_.coding.row(0);
+  return (features() - combine(Columns(probabilities), steps_)).rowwise() - node_.coding.row(0);
 }
 
 Vector Conditional::sample_slopes(const Vector& parameters, const Vector& direction) const {

@@ -1,16 +1,12 @@
 #include "mixed/joint.h"
 
-#include <Eigen/IterativeLinearSolvers>
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <utility>
 
 #include "core/decompositions.h"
 
 namespace rewirenet::mixed {
-
-using SparseMatrix = Eigen::SparseMatrix<double>;
 
 Joint::Joint(const Data& data, Terms terms, const std::vector<Model>& start,
              const Shrinkage& shrinkage, const Runtime& runtime)
@@ -37,10 +33,12 @@ Joint::Joint(const Data& data, Terms terms, const std::vector<Model>& start,
       if (!data.varies(node, k)) continue;
       Conditional conditional(data.nodes, data.conditions[k], node, around[node], shrinkage);
       Vector own = start[k].own.empty() ? conditional.starting_values() : start[k].own[node];
-      conditional.keep_for_loss_only();
       pieces_.push_back({node, k, std::move(conditional), std::move(rows[node]), std::move(own)});
     }
   }
+  hessians_.assign(data.condition_count(), BlockSum(values_.rows()));
+  for (const Piece& piece : pieces_)
+    hessians_[piece.condition].add(piece.rows, piece.profile.hessian);
 }
 
 std::vector<Model> Joint::models() const {
@@ -51,10 +49,18 @@ std::vector<Model> Joint::models() const {
       const auto block =
           values_.col(k).segment(first_rows_[t], first_rows_[t + 1] - first_rows_[t]);
       if (!block.isZero(0) && data_.estimable(terms_[t], k))
-        models[k].blocks.emplace(terms_[t], block);
+        models[k].blocks.emplace_hint(models[k].blocks.end(), terms_[t], block);
     }
   }
   return models;
+}
+
+double Joint::deviance() const {
+  double loss = 0;
+  for (const Piece& piece : pieces_) {
+    loss += piece.loss - piece.conditional.shrinkage_loss(parameters_of(piece, piece.own, values_));
+  }
+  return 2 * loss;
 }
 
 Vector Joint::parameters_of(const Piece& piece, const Vector& own, const Matrix& values) {
@@ -76,11 +82,16 @@ void Joint::expand() {
     right << whole.pull.head(own), whole.hessian.topRightCorner(own, rest);
     piece.loss = whole.loss;
     piece.own_step = solve_semidefinite(whole.hessian.topLeftCorner(own, own), right);
-    const Matrix absorbed = right.transpose().lazyProduct(piece.own_step);
-    piece.own_gain = absorbed(0, 0);
-    piece.profile.pull = whole.pull.tail(rest) - absorbed.col(0).tail(rest);
-    piece.profile.hessian =
-        whole.hessian.bottomRightCorner(rest, rest) - absorbed.bottomRightCorner(rest, rest);
+    const auto overlap = whole.hessian.bottomLeftCorner(rest, own);
+    piece.own_gain = whole.pull.head(own).dot(piece.own_step.col(0));
+    piece.profile.pull = whole.pull.tail(rest) - overlap * piece.own_step.col(0);
+    piece.profile.hessian = whole.hessian.bottomRightCorner(rest, rest);
+    for (Index j = 0; j < rest; ++j) {
+      for (Index o = 0; o < own; ++o) {
+        add_multiple(-piece.own_step(o, 1 + j), overlap.col(o).data(), rest,
+                     piece.profile.hessian.col(j).data());
+      }
+    }
     // Where a level is absent from a condition, rounding alone would set some curvatures.
     piece.profile.hessian.diagonal() += 1e-13 * whole.hessian.diagonal().tail(rest);
   });
@@ -90,41 +101,6 @@ void Joint::expand() {
       pull_(piece.rows[i], piece.condition) += piece.profile.pull[i];
     }
   }
-  hessians_.assign(values_.cols(), {});
-  runtime_.parallel_for(values_.cols(),
-                        [&](const Index k) { summed_hessian(k).swap(hessians_[k]); });
-}
-
-// Column by column, each from the two or three pieces that have its parameter.
-SparseMatrix Joint::summed_hessian(const Index condition) const {
-  std::vector<std::vector<std::pair<const Piece*, Index>>> owners(values_.rows());
-  Index entries = 0;
-  for (const Piece& piece : pieces_) {
-    if (piece.condition != condition) continue;
-    for (Index i = 0; i < length(piece.rows); ++i) owners[piece.rows[i]].emplace_back(&piece, i);
-    entries += piece.profile.hessian.size();
-  }
-  SparseMatrix hessian(values_.rows(), values_.rows());
-  hessian.reserve(entries);
-  Vector sums = Vector::Zero(values_.rows());
-  Indices rows;
-  Indices merged;
-  for (Index column = 0; column < values_.rows(); ++column) {
-    rows.clear();
-    for (const auto& [piece, i] : owners[column]) {
-      for (Index j = 0; j < length(piece->rows); ++j) {
-        sums[piece->rows[j]] += piece->profile.hessian(j, i);
-      }
-      merged.clear();
-      std::set_union(rows.begin(), rows.end(), piece->rows.begin(), piece->rows.end(),
-                     std::back_inserter(merged));
-      rows.swap(merged);
-    }
-    hessian.startVec(column);
-    for (const Index row : rows) hessian.insertBack(row, column) = std::exchange(sums[row], 0);
-  }
-  hessian.finalize();
-  return hessian;
 }
 
 double Joint::own_distance() const {
@@ -156,54 +132,13 @@ bool Joint::step_towards(const Matrix& proposal,
     });
     if (!(losses.sum() + penalty(values) <= before + 1e-13 * std::abs(before))) continue;
     values_ = values;
-    for (Index i = 0; i < length(pieces_); ++i) pieces_[i].own += share * own_changes[i];
+    for (Index i = 0; i < length(pieces_); ++i) {
+      pieces_[i].own += share * own_changes[i];
+      pieces_[i].loss = losses[i];
+    }
     return true;
   }
   return false;
-}
-
-double refit(Joint& joint, const std::vector<Pattern>& patterns, const SolverSettings& settings) {
-  const Index conditions = joint.values().cols();
-  // For each condition, the matrix that takes the free values to its parameters.
-  std::vector<std::vector<Eigen::Triplet<double>>> entries(conditions);
-  Index free = 0;
-  for (Index t = 0; t < length(patterns); ++t) {
-    const Index size = joint.first_row(t + 1) - joint.first_row(t);
-    for (Index k = 0; k < conditions; ++k) {
-      for (Index i = 0; i < size && patterns[t][k] > 0; ++i) {
-        entries[k].emplace_back(joint.first_row(t) + i, free + (patterns[t][k] - 1) * size + i,
-                                1.0);
-      }
-    }
-    free += size * patterns[t].free_values();
-  }
-  std::vector<SparseMatrix> spread(conditions, SparseMatrix(joint.values().rows(), free));
-  for (Index k = 0; k < conditions; ++k)
-    spread[k].setFromTriplets(entries[k].begin(), entries[k].end());
-
-  double distance = kInfinity;
-  for (int iteration = 0; iteration < std::min(settings.max_iterations, 100); ++iteration) {
-    joint.expand();
-    Matrix proposal = joint.values();
-    distance = joint.own_distance();
-    if (free > 0) {
-      SparseMatrix hessian(free, free);
-      Vector pull = Vector::Zero(free);
-      for (Index k = 0; k < conditions; ++k) {
-        hessian +=
-            SparseMatrix(spread[k].transpose()) * SparseMatrix(joint.hessians()[k] * spread[k]);
-        pull += spread[k].transpose() * joint.pull().col(k);
-      }
-      // A factorisation would fill in, at a cost that grows with the cube of the edges.
-      Eigen::ConjugateGradient<SparseMatrix, Eigen::Lower | Eigen::Upper> solver(hessian);
-      const Vector step = solver.setTolerance(1e-8).solve(pull);
-      distance = std::max(distance, std::sqrt(step.cwiseProduct(pull).cwiseAbs().maxCoeff()));
-      for (Index k = 0; k < conditions; ++k) proposal.col(k) += spread[k] * step;
-    }
-    const bool moved = joint.step_towards(proposal, [](const Matrix&) { return 0.0; });
-    if (!moved || distance < settings.tolerance) break;
-  }
-  return distance;
 }
 
 }  // namespace rewirenet::mixed

@@ -1,11 +1,10 @@
 #ifndef REWIRENET_MIXED_JOINT_H
 #define REWIRENET_MIXED_JOINT_H
 
-#include <Eigen/SparseCore>
 #include <functional>
 
-#include "core/pattern.h"
 #include "core/runtime.h"
+#include "mixed/block_sum.h"
 #include "mixed/model.h"
 
 namespace rewirenet::mixed {
@@ -22,11 +21,13 @@ class Joint {
   Index first_row(const Index term) const { return first_rows_[term]; }
   const Matrix& values() const { return values_; }
   std::vector<Model> models() const;
+  // Without the shrinkage, and known only once expand() has run.
+  double deviance() const;
 
   // The quadratic model at the present point, with the nodes' own parameters profiled out.
   void expand();
   const Matrix& pull() const { return pull_; }
-  const std::vector<Eigen::SparseMatrix<double>>& hessians() const { return hessians_; }
+  const std::vector<BlockSum>& hessians() const { return hessians_; }
   // The largest distance of a node's own parameters from their optimum, in standard errors.
   double own_distance() const;
 
@@ -47,7 +48,6 @@ class Joint {
     Expansion profile{};
   };
   static Vector parameters_of(const Piece& piece, const Vector& own, const Matrix& values);
-  Eigen::SparseMatrix<double> summed_hessian(Index condition) const;
 
   const Data& data_;
   const Runtime& runtime_;
@@ -56,12 +56,8 @@ class Joint {
   Matrix values_;
   std::vector<Piece> pieces_;
   Matrix pull_;
-  std::vector<Eigen::SparseMatrix<double>> hessians_;
+  std::vector<BlockSum> hessians_;
 };
-
-// Maximises the pseudolikelihood with each term's zeros and ties. Returns the distance that is
-// left, in standard errors.
-double refit(Joint& joint, const std::vector<Pattern>& patterns, const SolverSettings& settings);
 
 }  // namespace rewirenet::mixed
 

@@ -3,15 +3,17 @@
 namespace rewirenet::mixed {
 
 std::vector<Neighbourhood> neighbourhoods(const Model& model) {
-  std::vector<Neighbourhood> result;
-  for (const Vector& own : model.own) result.push_back({{}, own});
+  std::vector<Neighbourhood> result(model.own.size());
+  std::vector<std::vector<double>> parameters;
+  for (const Vector& own : model.own) parameters.emplace_back(own.data(), own.data() + own.size());
   for (const auto& [term, block] : model.blocks) {
     for (const Index node : term) {
-      Vector& parameters = result[node].parameters;
       result[node].terms.push_back(term);
-      parameters.conservativeResize(parameters.size() + block.size());
-      parameters.tail(block.size()) = block;
+      parameters[node].insert(parameters[node].end(), block.data(), block.data() + block.size());
     }
+  }
+  for (Index node = 0; node < length(result); ++node) {
+    result[node].parameters = Eigen::Map<Vector>(parameters[node].data(), length(parameters[node]));
   }
   return result;
 }

@@ -1,6 +1,7 @@
 #ifndef REWIRENET_MIXED_NODE_FIT_H
 #define REWIRENET_MIXED_NODE_FIT_H
 
+#include <map>
 #include <optional>
 
 #include "core/change_test.h"
@@ -11,6 +12,8 @@ namespace rewirenet::mixed {
 
 // Against odds ratios of thousands, and otherwise slight: a standard deviation of 6 on a log one.
 constexpr Shrinkage kSlightShrinkage{1e-3, 0.1};
+
+using Patterns = std::map<Term, Pattern>;
 
 // One node's regression on its terms in all conditions, free of the other nodes' regressions.
 struct NodeFit {

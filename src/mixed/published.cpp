@@ -1,7 +1,6 @@
 #include "mixed/published.h"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "core/pattern.h"
@@ -15,6 +14,9 @@ namespace {
 // Only so that the intercept of a level that a condition lacks stays finite.
 constexpr Shrinkage kNoShrinkage{1e-8, 0};
 constexpr Index kAdmittedPerNode = 10;
+constexpr int kMostSteps = 100;
+// After a Newton step of at most this many standard errors, the gradient is nearly the final one.
+constexpr double kCloseEnough = 1;
 constexpr Index kNodesPerProduct = 24;
 
 // The pulls between the `count` features from `first` on (columns) and all from there on (rows).
@@ -41,8 +43,13 @@ PublishedSolver::PublishedSolver(Data data, EdgePrior prior, const SolverSetting
       runtime_(std::move(runtime)),
       penalty_(make_penalty(settings.coupling)),
       models_(data_.condition_count()) {
-  Outcome ignored;
-  minimise_on({}, {}, ignored);
+  Joint empty(data_, {}, models_, kNoShrinkage, runtime_);
+  for (int step = 0; step < kMostSteps; ++step) {
+    empty.expand();
+    const bool moved = empty.step_towards(empty.values(), [](const Matrix&) { return 0.0; });
+    if (!moved || empty.own_distance() < settings_.tolerance) break;
+  }
+  models_ = empty.models();
 }
 
 double PublishedSolver::prior_factor(const Term& term) const {
@@ -121,11 +128,14 @@ Strength PublishedSolver::largest_strength() {
 }
 
 Terms PublishedSolver::present_terms() const {
-  std::set<Term> terms;
+  Terms terms;
   for (const Model& model : models_) {
-    for (const auto& [term, block] : model.blocks) terms.insert(term);
+    const Index earlier = length(terms);
+    for (const auto& [term, block] : model.blocks) terms.push_back(term);
+    std::inplace_merge(terms.begin(), terms.begin() + earlier, terms.end());
+    terms.erase(std::unique(terms.begin(), terms.end()), terms.end());
   }
-  return {terms.begin(), terms.end()};
+  return terms;
 }
 
 Terms PublishedSolver::violators(const Terms& known, const Strength& strength) const {
@@ -152,30 +162,35 @@ Terms PublishedSolver::violators(const Terms& known, const Strength& strength) c
   return terms;
 }
 
-bool PublishedSolver::minimise_on(const Terms& terms, const Strength& strength, Outcome& outcome) {
+// Returns the violators outside `terms`, as soon as the fit is close enough to tell them.
+Terms PublishedSolver::minimise_on(const Terms& terms, const Strength& strength, Outcome& outcome) {
   Joint joint(data_, terms, models_, kNoShrinkage, runtime_);
   std::vector<PenaltyWeights> weights;
   for (const Term& term : terms)
     weights.insert(weights.end(), term.block_size(data_.nodes), weights_of(term));
-  PenalisedQuadratic<Eigen::SparseMatrix<double>> model{
-      {}, {}, &weights, std::vector<Strength>(weights.size(), strength)};
+  PenalisedQuadratic<BlockSum> model{
+      joint.hessians(), {}, &weights, std::vector<Strength>(weights.size(), strength)};
   const auto penalty = [&](const Matrix& values) { return model.penalty_value(*penalty_, values); };
-  bool converged = false;
-  for (int step = 0; step < 100 && !converged && outcome.iterations < settings_.max_iterations;
-       ++step) {
+  bool checked = false;
+  for (int step = 1;; ++step) {
     ++outcome.iterations;
     joint.expand();
-    model.hessians = joint.hessians();
     model.pull = joint.pull();
     Matrix proposal = joint.values();
     outcome.optimality =
         std::max(joint.own_distance(),
                  model.descend(*penalty_, settings_.tolerance / 10, runtime_, proposal));
-    converged = outcome.optimality < settings_.tolerance;
-    if (!joint.step_towards(proposal, penalty)) break;
+    outcome.converged = outcome.optimality < settings_.tolerance;
+    const bool last = !joint.step_towards(proposal, penalty) || outcome.converged ||
+                      step == kMostSteps || outcome.iterations >= settings_.max_iterations;
+    if (!last && (checked || outcome.optimality > kCloseEnough)) continue;
+    checked = true;
+    models_ = joint.models();
+    outcome.deviance = joint.deviance();
+    if (last && !outcome.converged) return {};
+    Terms admitted = violators(terms, strength);
+    if (last || !admitted.empty()) return admitted;
   }
-  models_ = joint.models();
-  return converged;
 }
 
 void PublishedSolver::conclude(Outcome& outcome) const {
@@ -193,7 +208,6 @@ void PublishedSolver::conclude(Outcome& outcome) const {
   outcome.complexity.edges = static_cast<double>(terms.size());
   if (!edge_prices_.isZero(0)) outcome.complexity.surcharge = 0;
   for (Index k = 0; k < data_.condition_count(); ++k) {
-    outcome.deviance += deviance(data_.nodes, models_[k], data_.conditions[k]);
     outcome.complexity.surcharge += edge_prices_[k] * static_cast<double>(models_[k].blocks.size());
   }
 }
@@ -207,10 +221,10 @@ Outcome PublishedSolver::solve(const Strength& strength) {
   do {
     terms.insert(terms.end(), admitted.begin(), admitted.end());
     std::sort(terms.begin(), terms.end());
-    outcome.converged = minimise_on(terms, strength, outcome);
-    admitted = violators(terms, strength);
+    admitted = minimise_on(terms, strength, outcome);
     outcome.saturated = !admitted.empty() && static_cast<double>(present_terms().size()) > capacity;
-  } while (!admitted.empty() && outcome.converged && !outcome.saturated);
+  } while (!admitted.empty() && !outcome.saturated &&
+           outcome.iterations < settings_.max_iterations);
   outcome.converged = outcome.converged && admitted.empty();
   conclude(outcome);
   return outcome;

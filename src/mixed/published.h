@@ -33,7 +33,7 @@ class PublishedSolver final : public MixedSolver {
   void survey(double lambda, const SurveyTask& task) const;
   Terms present_terms() const;
   Terms violators(const Terms& known, const Strength& strength) const;
-  bool minimise_on(const Terms& terms, const Strength& strength, Outcome& outcome);
+  Terms minimise_on(const Terms& terms, const Strength& strength, Outcome& outcome);
   void conclude(Outcome& outcome) const;
 
   Data data_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/combinations.h"
 #include "core/decompositions.h"
 #include "core/products.h"
 
@@ -124,14 +125,14 @@ Matrix Screen::probes(const NodeFit& fit, const NodeLikelihood& likelihood, cons
   if (!data_.varies(fit.node, k)) return {};
   const Conditional& conditional = likelihood.conditional(k);
   const Matrix residuals =
-      conditional.residuals(likelihood.parameters(k)).lazyProduct(whitening_[fit.node]);
+      combine(Columns(conditional.residuals(likelihood.parameters(k))), whitening_[fit.node]);
   residuals_[k].middleCols(node.first, node.width) = residuals;
   residual_variance_(fit.node, k) = residuals.squaredNorm() / static_cast<double>(residuals.size());
-  const Index neighbours = conditional.predictors().cols() - data_.conditions[k].covariates.cols();
+  const Index neighbours = conditional.predictors().size() - data_.conditions[k].covariates.cols();
   Matrix result(residuals.rows(), node.width + neighbours);
   result.leftCols(node.width) = residuals;
   result.rightCols(neighbours) =
-      orthonormal_columns(conditional.predictors()).rightCols(neighbours);
+      orthonormal_columns(copy_of(conditional.predictors())).rightCols(neighbours);
   return result;
 }
 
