@@ -47,7 +47,9 @@ walk_grid <- function(visit, largest, settings) {
 
 keeps_rising <- function(scores) {
   last <- utils::tail(scores, 3)
-  length(last) == 3 && all(last[-1] > last[-3] + 0.01)
+  # Cross-validation has yet to score a new point, and comes back to it if it is the best.
+  unscored <- length(last) > 1 && last[length(last)] == Inf
+  unscored || length(last) == 3 && all(last[-1] > last[-3] + 0.01)
 }
 
 # Walks from the point `first` in both directions, each until the score has turned or rho no longer
