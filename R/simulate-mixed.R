@@ -113,11 +113,7 @@ both_ways <- function(network) {
 draw_graph <- function(nodes, is_factor, graph, degree) {
   edges <- min(round(degree * length(nodes) / 2), choose(length(nodes), 2))
   if (graph == "scale_free") {
-    fitness <- sample(length(nodes))^(-1 / (2.4 - 1))
-    from <- sequence(seq_along(nodes) - 1)
-    to <- rep(seq_along(nodes), seq_along(nodes) - 1)
-    chosen <- sample.int(length(to), edges, prob = fitness[from] * fitness[to])
-    return(new_network(from[chosen], to[chosen], 1))
+    return(draw_scale_free(length(nodes), edges))
   }
   # Every third edge joins a factor and a number. Factors that share numbers are coupled through
   # them, so with more of these edges they would freeze into copies of each other.
@@ -135,6 +131,18 @@ draw_graph <- function(nodes, is_factor, graph, degree) {
     degrees[ends, 1 + across] <- degrees[ends, 1 + across] + 1
   }
   unique(new_network(from[from != to], to[from != to], 1))
+}
+
+# Each end is drawn by its node's fitness, until there are enough distinct edges.
+draw_scale_free <- function(size, edges) {
+  fitness <- sample.int(size)^(-1 / (2.4 - 1))
+  pairs <- numeric()
+  while (length(pairs) < edges) {
+    ends <- matrix(sample.int(size, 2 * edges, TRUE, fitness) - 1, 2)
+    drawn <- pmin(ends[1, ], ends[2, ]) + size * pmax(ends[1, ], ends[2, ])
+    pairs <- utils::head(unique(c(pairs, drawn[ends[1, ] != ends[2, ]])), edges)
+  }
+  new_network(as.integer(pairs %% size + 1), as.integer(pairs %/% size + 1), 1)
 }
 
 # Rows of a factor and two numbers. No number is in two of them.
@@ -164,11 +172,21 @@ number_edge_weight <- function(truth, planted, numbers) {
       # The count of walks bounds the eigenvalues, and mostly shows that none is in the way.
       walks <- Reduce(function(walks, step) edges %*% walks, 1:16, rep(1, length(numbers)))
       bound <- max(walks)^(1 / 16)
-      if (bound < margin / 0.25) -bound else min(eigen(edges, TRUE, only.values = TRUE)$values)
+      if (bound < margin / 0.25) -bound else lowest_eigenvalue(edges, bound)
     },
     0
   )
   min(0.25, margin / max(-lowest, 1))
+}
+
+# By the power method, for a sparse symmetric matrix with no eigenvalue above `bound`.
+lowest_eigenvalue <- function(symmetric, bound) {
+  direction <- sin(seq_len(nrow(symmetric)))
+  for (step in 1:500) {
+    direction <- bound * direction - as.vector(symmetric %*% direction)
+    direction <- direction / sqrt(sum(direction^2))
+  }
+  sum(direction * as.vector(symmetric %*% direction))
 }
 
 planted_model <- function(edges, planted, variables, strength, weight) {
