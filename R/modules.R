@@ -96,7 +96,8 @@ find_modules <- function(graph, method, resolution, start = NULL) {
         n_iterations = 10
       )
     } else {
-      igraph::cluster_leading_eigen(graph, options = list(maxiter = 100000))
+      # Only the signs of an eigenvector matter, and its last digits take half of the time.
+      igraph::cluster_leading_eigen(graph, options = list(maxiter = 100000, tol = 1e-7))
     }
   )
   # A module that was handed in whole may have fallen apart in this condition.
