@@ -62,6 +62,13 @@ PenaltyWeights PublishedSolver::weights_of(const Term& term) const {
       data_.condition_count(), [&](const Index k) { return data_.estimable(term, k) ? 1.0 : 0.0; });
   PenaltyWeights weights = penalty_->unit_weights(estimable);
   weights.apply_prior(prior_factor(term));
+  // The penalty sums over both triangles of a matrix. For Phi the density (2.1) halves that sum,
+  // so an entry acts once and pays twice. Between two factors it acts twice as well.
+  if (term.is_modifier() ||
+      (data_.nodes[term[0]].is_number() && data_.nodes[term[1]].is_number())) {
+    weights.sparsity *= 2;
+    weights.coupling *= 2;
+  }
   return weights;
 }
 

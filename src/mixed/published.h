@@ -10,7 +10,7 @@
 
 namespace rewirenet::mixed {
 
-// Objective (3.3) of Zhang et al., each parameter penalised once, by proximal Newton steps on a
+// Objective (3.3) of Zhang et al., by proximal Newton steps on a
 // working set. Its optimality measure is the largest distance of a parameter from its optimum, in
 // standard errors.
 class PublishedSolver final : public MixedSolver {

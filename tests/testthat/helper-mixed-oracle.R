@@ -14,7 +14,14 @@ oracle_layout <- function(frame, modifiers) {
   for (pair in if (modifiers) utils::combn(which(number), 2, simplify = FALSE)) {
     products <- c(products, lapply(unname(which(!number)), c, pair))
   }
-  list(features = do.call(cbind, features), node = node, number = number, products = products)
+  list(
+    features = do.call(cbind, features),
+    node = node,
+    number = number,
+    products = products,
+    # The penalty of (3.3) has both Phi_rs and Phi_sr.
+    payments = vapply(products, function(columns) 1 + (sum(number[columns]) == 2), 0)
+  )
 }
 
 # Equation (2.3). `own` has an intercept for each feature, then each number's log precision.
@@ -82,6 +89,7 @@ oracle_best_own <- function(layout, values) {
 oracle_admm <- function(layouts, lambda, rho, step = 15, iterations = 40) {
   own <- seq_len(oracle_own_size(layouts[[1]]))
   sparse <- dual <- rep(list(numeric(length(layouts[[1]]$products))), 2)
+  payments <- layouts[[1]]$payments
   whole <- lapply(sparse, c, 0 * own)
   for (iteration in seq_len(iterations)) {
     whole <- Map(
@@ -96,7 +104,7 @@ oracle_admm <- function(layouts, lambda, rho, step = 15, iterations = 40) {
       Map(`-`, sparse, dual)
     )
     shifted <- Map(function(x, u) x[-own] + u, whole, dual)
-    sparse <- oracle_prox(shifted, lambda / step, rho / step)
+    sparse <- oracle_prox(shifted, list(lambda * payments / step), rho * payments / step)
     dual <- Map(`-`, shifted, sparse)
   }
   sparse

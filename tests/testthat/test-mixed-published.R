@@ -11,8 +11,10 @@ test_that("the optimum is that of the paper's ADMM", {
   theirs <- oracle_admm(layouts, 3, 2)
   objective <- function(values) {
     sum(unlist(Map(function(layout, own) oracle_best_own(layout, own)$value, layouts, values))) +
-      3 * sum(abs(unlist(values))) +
-      2 * sum(abs(values[[1]] - values[[2]]))
+      sum(
+        layouts[[1]]$payments *
+          (3 * abs(values[[1]]) + 3 * abs(values[[2]]) + 2 * abs(values[[1]] - values[[2]]))
+      )
   }
   expect_lte(objective(ours), objective(theirs) + 1e-6)
   expect_equal(ours, theirs, tolerance = 0.02, ignore_attr = TRUE)
@@ -38,14 +40,18 @@ test_that("numerical gradients meet the optimality conditions, with levels and m
       values[, 1]
     )
     coupling <- if (penalty == "fused") 2 * (1 - diag(3)) else matrix(2)
-    steps <- apply(
-      values - gradient,
-      1,
-      penalty_minimise,
-      penalty = penalty,
-      curvature = rep(1, 3),
-      sparsity = rep(6, 3),
-      coupling = coupling
+    steps <- mapply(
+      function(pull, payment) {
+        penalty_minimise(
+          penalty = penalty,
+          pull,
+          curvature = rep(1, 3),
+          sparsity = rep(6, 3) * payment,
+          coupling = coupling * payment
+        )
+      },
+      asplit(values - gradient, 1),
+      layouts[[1]]$payments
     )
     expect_lt(max(abs(t(steps) - values)), 0.01)
     expect_gt(nrow(edge_modifiers(fit)), 0)
