@@ -24,6 +24,7 @@ reference:
       - edge_parameters
       - latent_expression
       - starts_with("predict.")
+      - fitted.rewirenet_fit
   - title: Decide what to trust
     contents:
       - test_changes

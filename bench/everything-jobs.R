@@ -109,6 +109,7 @@ accessor_jobs <- function(job, kind, size) {
     enrich_nodes(fit, sets),
     test_changes(fit),
     predict(fit),
+    list(fitted(fit), residuals(fit)),
     simulate(fit),
     draw(plot(fit)),
     draw(plot_conditions(fit)),
