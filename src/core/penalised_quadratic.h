@@ -52,6 +52,8 @@ struct PenalisedQuadratic {
                  Matrix& x) const {
     constexpr int kMostPasses = 500;
     constexpr Index kRemembered = 6;
+    // Among few parameters a jump costs more than the passes that it saves.
+    const bool jumps = x.rows() > 30;
     Pulls left;
     Matrix curvatures(x.cols(), x.rows());
     for (Index k = 0; k < x.cols(); ++k) {
@@ -69,7 +71,7 @@ struct PenalisedQuadratic {
       const double step = sweep(penalty, curvatures, left, x);
       largest = std::max(largest, step);
       if (step <= std::max(tolerance, 0.003 * largest)) break;
-      if (pass > 1) iterates.push_back(x);
+      if (jumps && pass > 1) iterates.push_back(x);
     }
     return largest;
   }
