@@ -53,8 +53,8 @@ dag_compelled <- function(nodes, from, to, known) {
     .Call(`_rewirenet_dag_compelled`, nodes, from, to, known)
 }
 
-count_change_tests <- function(study, estimate_depth, from, to, pairs, threads) {
-    .Call(`_rewirenet_count_change_tests`, study, estimate_depth, from, to, pairs, threads)
+count_change_tests <- function(study, hidden, from, to, pairs, threads) {
+    .Call(`_rewirenet_count_change_tests`, study, hidden, from, to, pairs, threads)
 }
 
 eqtl_refined_solver <- function(study, settings) {

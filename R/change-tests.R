@@ -190,7 +190,11 @@ change_scores <- function(fit, pairs, threads) {
     eqtl_change_tests(eqtl_study(fit$samples, layout), fit$models, from, to, loop, pairs, threads)
   } else {
     study <- list(conditions = count_conditions(fit$samples, fit$coding))
-    count_change_tests(study, fit$settings$estimate_depth, from, to, pairs, threads)
+    hidden <- list(
+      estimate_depth = fit$settings$estimate_depth,
+      max_factors = ncol(fit$models[[1]]$loadings)
+    )
+    count_change_tests(study, hidden, from, to, pairs, threads)
   }
   c(scores, list(edge = seq_along(from), df = rep(1L, length(from))))
 }

@@ -14,8 +14,8 @@
 #'   such genes, and in practice some dozens. Nothing is swapped back: check the labels.
 #' * Hidden factors: principal components on which most variables depend, beyond their neighbours,
 #'   markers, covariates and sequencing depth. Up to 60 variables are tried, where there are at
-#'   least 50. [eqtl_network()] allows for hidden factors; for the other estimators, add what you
-#'   know of them to `covariates`.
+#'   least 50. [eqtl_network()] and [count_network()] allow for hidden factors; for
+#'   [mixed_network()], add what you know of them to `covariates`.
 #'
 #' @inheritParams eqtl_network
 #' @inheritParams mixed_network

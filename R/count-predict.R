@@ -8,9 +8,9 @@
 #' @param type `"response"` gives the expected counts, and `"latent"` the latent expression.
 #' @return `latent_expression()` gives a named list with a samples by genes matrix for each
 #'   condition: the most probable log expression given all of a sample's counts, with depth and
-#'   offset removed and the covariates' effects left in. `predict()` gives the same, or the Poisson
-#'   rates that go with it. `simulate()` gives a list of `nsim` lists of counts, drawn with new
-#'   depths and without interventions.
+#'   offset removed and the effects of covariates and hidden factors left in. `predict()` gives the
+#'   same, or the Poisson rates that go with it. `simulate()` gives a list of `nsim` lists of
+#'   counts, drawn with new depths and factors, and without interventions.
 #' @examples
 #' study <- simulate_count_study(genes = 5, samples = 100)
 #' fit <- count_network(study$counts, threads = 1)
@@ -78,8 +78,9 @@ simulate.count_network <- function(object, nsim = 1, seed = NULL, ...) {
       n <- nrow(own$counts)
       noise <- gaussian_matrix(n, ncol(own$counts)) * rep(sqrt(model$noise_variance), each = n)
       depth <- stats::rnorm(n, own$offset, sqrt(model$depth_variance))
+      hidden <- tcrossprod(gaussian_matrix(n, ncol(model$loadings)), model$loadings)
       draw_counts(
-        pass_along(model$edges, noise) + own$covariates %*% model$covariate_effects + depth
+        pass_along(model$edges, noise) + own$covariates %*% model$covariate_effects + hidden + depth
       )
     })
   })
@@ -104,11 +105,11 @@ draw_counts <- function(log_rate) {
 #' @export
 logLik.count_network <- function(object, ...) {
   likelihood <- NextMethod()
-  posteriors <- Map(
+  posteriors <- within_memory(Map(
     count_posterior,
     object$models,
     count_conditions(object$samples, object$coding),
     usable_threads(NULL)
-  )
+  ))
   replace(likelihood, 1, -sum(vapply(posteriors, `[[`, 0, "deviance")) / 2)
 }

@@ -38,7 +38,7 @@ max_samples <- 1e7
 memory_rates <- list(
   eqtl = c(cell = 120, variable = 5000, pair_in_condition = 0),
   mixed = c(cell = 130, variable = 8000, pair_in_condition = 0),
-  counts = c(cell = 70, variable = 0, pair_in_condition = 12)
+  counts = c(cell = 70, variable = 0, pair_in_condition = 20)
 )
 
 memory_need <- function(kind, samples, variables, conditions) {

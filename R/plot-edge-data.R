@@ -56,7 +56,8 @@ eqtl_edge_data <- function(fit, k, from, to) {
 count_edge_data <- function(fit, k, from, to) {
   model <- fit$models[[k]]
   own <- count_conditions(fit$samples, fit$coding)[[k]]
-  latent <- count_posterior(model, own, usable_threads(NULL))$latent
+  posterior <- count_posterior(model, own, usable_threads(NULL))
+  latent <- posterior$latent
   # The published weights are between standardised values.
   latent <- if (fit$settings$estimator == "published") {
     standardise(latent)
@@ -65,7 +66,7 @@ count_edge_data <- function(fit, k, from, to) {
   }
   colnames(latent) <- fit$nodes$node
   kept <- setdiff(seq_len(nrow(latent)), own$perturbed[[to]])
-  others <- own$covariates[kept, , drop = FALSE]
+  others <- cbind(own$covariates, posterior$factors)[kept, , drop = FALSE]
   regulator_data(latent[kept, , drop = FALSE], model$reported, from, to, others)
 }
 

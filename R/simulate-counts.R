@@ -10,6 +10,8 @@
 #'   standardised before its targets are drawn, or the variances would explode.
 #' @param hub_share If above 0, only this share of the genes are regulators.
 #' @param depth_sd The standard deviation of the log sequencing depth.
+#' @param hidden_factors,hidden_sd The number of unobserved factors that add to the log rates of all
+#'   genes, and the standard deviation of their loadings.
 #' @param perturbed How many genes are knocked down. Half of the samples are then controls, and each
 #'   of the others has one of these genes cut off from its regulators and lowered by two standard
 #'   deviations.
@@ -32,7 +34,9 @@ simulate_count_study <- function(
   hub_share = 0,
   change = 0.1,
   depth_sd = 0,
-  perturbed = 0
+  perturbed = 0,
+  hidden_factors = 0,
+  hidden_sd = 0.5
 ) {
   check_no_dots(...)
   samples <- check_sizes(samples, conditions)
@@ -64,6 +68,9 @@ simulate_count_study <- function(
   targets <- sample.int(genes, check_number(perturbed, "perturbed", max = genes, whole = TRUE))
   hit <- lapply(samples, function(n) rep_len(c(rbind(targets, NA), if (perturbed == 0) NA), n))
 
+  loadings <- check_number(hidden_sd, "hidden_sd", max = 3) *
+    gaussian_matrix(check_number(hidden_factors, "hidden_factors", whole = TRUE), genes)
+
   shuffle <- sample.int(genes)
   counts <- Map(
     function(network, hit) {
@@ -76,12 +83,13 @@ simulate_count_study <- function(
           latent[, network$from[edges], drop = FALSE] %*% network$weight[edges]
         latent[, gene] <- ifelse(hit %in% gene, latent[, gene] / 2 - 2, natural)
       }
-      `colnames<-`(
-        draw_counts(
-          mu + sigma * latent[, shuffle, drop = FALSE] + depth_sd * stats::rnorm(length(hit))
-        ),
-        nodes
-      )
+      log_rate <- mu +
+        sigma * latent[, shuffle, drop = FALSE] +
+        depth_sd * stats::rnorm(length(hit))
+      if (hidden_factors > 0) {
+        log_rate <- log_rate + gaussian_matrix(length(hit), hidden_factors) %*% loadings
+      }
+      `colnames<-`(draw_counts(log_rate), nodes)
     },
     truth,
     hit

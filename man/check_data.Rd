@@ -89,8 +89,8 @@ genotype of another sample of their condition far better than their own. It take
 such genes, and in practice some dozens. Nothing is swapped back: check the labels.
 \item Hidden factors: principal components on which most variables depend, beyond their neighbours,
 markers, covariates and sequencing depth. Up to 60 variables are tried, where there are at
-least 50. \code{\link[=eqtl_network]{eqtl_network()}} allows for hidden factors; for the other estimators, add what you
-know of them to \code{covariates}.
+least 50. \code{\link[=eqtl_network]{eqtl_network()}} and \code{\link[=count_network]{count_network()}} allow for hidden factors; for
+\code{\link[=mixed_network]{mixed_network()}}, add what you know of them to \code{covariates}.
 }
 }
 

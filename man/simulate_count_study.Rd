@@ -15,7 +15,9 @@ simulate_count_study(
   hub_share = 0,
   change = 0.1,
   depth_sd = 0,
-  perturbed = 0
+  perturbed = 0,
+  hidden_factors = 0,
+  hidden_sd = 0.5
 )
 }
 \arguments{
@@ -42,6 +44,9 @@ as many are gained.}
 \item{perturbed}{How many genes are knocked down. Half of the samples are then controls, and each
 of the others has one of these genes cut off from its regulators and lowered by two standard
 deviations.}
+
+\item{hidden_factors, hidden_sd}{The number of unobserved factors that add to the log rates of all
+genes, and the standard deviation of their loadings.}
 }
 \value{
 A list of \code{counts} and \code{truth} (a \verb{[from, to]} matrix of weights), and with \code{perturbed}

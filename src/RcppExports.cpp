@@ -156,17 +156,17 @@ BEGIN_RCPP
 END_RCPP
 }
 // count_change_tests
-Rcpp::List count_change_tests(const Rcpp::List& study, const bool estimate_depth, const Rcpp::IntegerVector& from, const Rcpp::IntegerVector& to, const Rcpp::IntegerMatrix& pairs, const int threads);
-RcppExport SEXP _rewirenet_count_change_tests(SEXP studySEXP, SEXP estimate_depthSEXP, SEXP fromSEXP, SEXP toSEXP, SEXP pairsSEXP, SEXP threadsSEXP) {
+Rcpp::List count_change_tests(const Rcpp::List& study, const Rcpp::List& hidden, const Rcpp::IntegerVector& from, const Rcpp::IntegerVector& to, const Rcpp::IntegerMatrix& pairs, const int threads);
+RcppExport SEXP _rewirenet_count_change_tests(SEXP studySEXP, SEXP hiddenSEXP, SEXP fromSEXP, SEXP toSEXP, SEXP pairsSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type study(studySEXP);
-    Rcpp::traits::input_parameter< const bool >::type estimate_depth(estimate_depthSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type hidden(hiddenSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type from(fromSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type to(toSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type pairs(pairsSEXP);
     Rcpp::traits::input_parameter< const int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(count_change_tests(study, estimate_depth, from, to, pairs, threads));
+    rcpp_result_gen = Rcpp::wrap(count_change_tests(study, hidden, from, to, pairs, threads));
     return rcpp_result_gen;
 END_RCPP
 }

@@ -27,12 +27,16 @@ std::vector<Samples> as_conditions(const Rcpp::List& study) {
   return conditions;
 }
 
+Hidden as_hidden(const Rcpp::List& settings) {
+  return {settings["estimate_depth"], Rcpp::as<int>(settings["max_factors"])};
+}
+
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
 SEXP count_refined_solver(const Rcpp::List& study, const Rcpp::List& settings) {
   return SolverHandle(new RefinedSolver(as_conditions(study), as_prior(study["prior"]),
-                                        as_settings(settings), settings["estimate_depth"],
+                                        as_settings(settings), as_hidden(settings),
                                         as_runtime(settings)));
 }
 
@@ -52,7 +56,7 @@ Rcpp::List count_solver_models(SEXP solver) {
         Named("reported") = wrap_links(model.reported.empty() ? model.regulators : model.reported),
         Named("noise_variance") = model.noise_variance,
         Named("covariate_effects") = model.covariate_effects,
-        Named("depth_variance") = model.depth_variance));
+        Named("depth_variance") = model.depth_variance, Named("loadings") = model.loadings));
   }
   return result;
 }
@@ -61,11 +65,12 @@ Rcpp::List count_solver_models(SEXP solver) {
 Rcpp::List count_posterior(const Rcpp::List& model, const Rcpp::List& samples, const int threads) {
   const Vector variance = Rcpp::as<Vector>(model["noise_variance"]);
   const Model converted{as_links(model["edges"], variance.size()), variance,
-                        Rcpp::as<Matrix>(model["covariate_effects"]), model["depth_variance"]};
+                        Rcpp::as<Matrix>(model["covariate_effects"]), model["depth_variance"],
+                        Rcpp::as<Matrix>(model["loadings"])};
   const Posterior found = posterior(converted, as_samples(samples), interruptible(threads));
-  return Rcpp::List::create(Rcpp::Named("latent") = found.latent,
-                            Rcpp::Named("depth") = found.depth,
-                            Rcpp::Named("deviance") = found.deviance);
+  return Rcpp::List::create(
+      Rcpp::Named("latent") = found.latent, Rcpp::Named("depth") = found.depth,
+      Rcpp::Named("factors") = found.factors, Rcpp::Named("deviance") = found.deviance);
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -75,10 +80,10 @@ std::vector<bool> dag_compelled(const int nodes, const Rcpp::IntegerVector& from
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List count_change_tests(const Rcpp::List& study, const bool estimate_depth,
+Rcpp::List count_change_tests(const Rcpp::List& study, const Rcpp::List& hidden,
                               const Rcpp::IntegerVector& from, const Rcpp::IntegerVector& to,
                               const Rcpp::IntegerMatrix& pairs, const int threads) {
-  return wrap_tests(test_changes(as_conditions(study), estimate_depth, as_indices(from),
+  return wrap_tests(test_changes(as_conditions(study), as_hidden(hidden), as_indices(from),
                                  as_indices(to), as_pairs(pairs), interruptible(threads)),
                     pairs.cols());
 }

@@ -9,71 +9,108 @@
 namespace rewirenet {
 namespace {
 
-// At 2, the price of AIC, the largest eigenvalue of pure noise can pass when variables are few.
-constexpr double kLoadingPrice = 3;
 // Keeps a factor from becoming a copy of one variable.
 constexpr double kLeastNoiseShare = 0.02;
 constexpr Index kSpareVectors = 4;
-
-// Leading singular vectors of the residuals in units of their noise, by subspace iteration.
-class Subspace {
- public:
-  Subspace(const Matrix& residuals, const double freedom)
-      : residuals_(residuals),
-        transposed_(residuals.transpose()),
-        freedom_(freedom),
-        scores_(residuals.rows(), 0) {}
-
-  void widen(const Index width) {
-    const Index before = scores_.cols();
-    if (width <= before) return;
-    scores_.conservativeResize(Eigen::NoChange, width);
-    scores_.rightCols(width - before).setZero();
-    // Sums of the data's own columns start it, each turned to a positive skew, so that neither the
-    // order of the samples nor a variable's sign matters.
-    for (Index j = 0; j < residuals_.cols(); ++j) {
-      if (j % width < before) continue;
-      const Vector column = residuals_.col(j).normalized();
-      scores_.col(j % width) += std::copysign(1.0, column.array().cube().sum()) * column;
-    }
-    loadings_ = cross_product(residuals_, orthonormal_columns(scores_));
-  }
-
-  void step(const Vector& precision) {
-    scores_ = orthonormal_columns(cross_product(transposed_, precision.asDiagonal() * loadings_));
-    loadings_ = cross_product(residuals_, scores_) / std::sqrt(freedom_);
-    const Spectrum spectrum =
-        symmetric_spectrum(cross_product(loadings_, precision.asDiagonal() * loadings_));
-    scores_ *= spectrum.vectors;
-    loadings_ *= spectrum.vectors;
-    strength_ = spectrum.values;
-  }
-
-  const Vector& strength() const { return strength_; }
-
-  HiddenFactors leading(const Index count, const double price) const {
-    return {scores_.leftCols(count), strength_.head(count).cwiseMax(1.0),
-            price * static_cast<double>(count)};
-  }
-
-  // The part of each variable's variance that the leading factors explain.
-  Vector explained(const Index count) const {
-    const Vector share = 1 - strength_.head(count).array().max(1.0).inverse();
-    return loadings_.leftCols(count).cwiseAbs2() * share;
-  }
-
- private:
-  const Matrix& residuals_;
-  Matrix transposed_;
-  double freedom_;
-  Matrix scores_;
-  Matrix loadings_;
-  Vector strength_;
-};
+constexpr double kLeastSpread = 0.05;  // in units of the noise
 
 Vector reciprocal_or_zero(const Vector& x) { return (x.array() > 0).select(x.cwiseInverse(), 0.0); }
 
+double factor_price(const Vector& variance, const FactorBar& bar) {
+  return bar.loading_price * static_cast<double>((variance.array() > 0).count());
+}
+
+// One step of subspace iteration, for the leading eigenvectors in units of the noise.
+void step_axes(const Covariance& covariance, Matrix weights, FactorAxes& axes) {
+  const Vector root = axes.precision.cwiseSqrt();
+  weights =
+      root.asDiagonal() * orthonormal_columns(reciprocal_or_zero(root).asDiagonal() * weights);
+  const Matrix covariances = covariance.times(weights);
+  const Spectrum spread = symmetric_spectrum(cross_product(weights, covariances));
+  // An estimated covariance can have directions of no variance, or less.
+  const Vector whitening =
+      (spread.values.array() > kLeastSpread).select(spread.values.array().rsqrt(), 0.0);
+  Matrix rotation = spread.vectors * whitening.asDiagonal();
+  const Matrix signal = cross_product(covariances, axes.precision.asDiagonal() * covariances);
+  const Spectrum spectrum = symmetric_spectrum(cross_product(rotation, signal * rotation));
+  rotation *= spectrum.vectors;
+  axes.weights = weights * rotation;
+  axes.covariances = covariances * rotation;
+  axes.strength = spectrum.values;
+}
+
+FactorAxes leading(const FactorAxes& axes, const Index count) {
+  return {axes.weights.leftCols(count), axes.covariances.leftCols(count),
+          axes.strength.head(count).cwiseMax(1.0), axes.precision};
+}
+
+Vector noise_left(const Covariance& covariance, const FactorAxes& axes, const Index count) {
+  const Vector explained = leading(axes, count).loadings().rowwise().squaredNorm();
+  return (covariance.variance - explained).cwiseMax(kLeastNoiseShare * covariance.variance);
+}
+
+// The weights of the next step, with new columns up to `width`.
+Matrix next_weights(const FactorAxes& axes, const Vector& start, const Index width) {
+  const Index before = (axes.strength.array() > kLeastSpread / 2).count();
+  Matrix weights = Matrix::Zero(start.size(), width);
+  weights.leftCols(before) = axes.precision.asDiagonal() * axes.covariances.leftCols(before);
+  for (Index j = 0; j < start.size(); ++j) {
+    if (j % width >= before) weights(j, j % width) = start[j];
+  }
+  return weights;
+}
+
 }  // namespace
+
+Matrix FactorAxes::loadings() const {
+  return covariances * (1 - strength.array().inverse()).sqrt().matrix().asDiagonal();
+}
+
+FactorAxes find_factors(const Covariance& covariance, const Vector& start, const FactorBar& bar,
+                        const Runtime& runtime) {
+  const double freedom = covariance.freedom;
+  const double price = factor_price(covariance.variance, bar);
+  const Index widest = std::min(static_cast<Index>(freedom) + 1, start.size());
+  const Matrix none(start.size(), 0);
+  FactorAxes axes{none, none, {}, reciprocal_or_zero(covariance.variance)};
+  Index count = 0;
+  int quiet_steps = 0;
+  for (int step = 0; step < 200; ++step) {
+    runtime.poll();
+    step_axes(covariance, next_weights(axes, start, std::min(count + kSpareVectors, widest)), axes);
+    // The noise variances are too small by the degrees of freedom that the factors took.
+    const double deflation = 1 - static_cast<double>(count) / freedom;
+    const Index before = count;
+    for (; count < std::min(bar.most, axes.count()); ++count) {
+      const double strength = deflation * axes.strength[count];
+      if (strength <= bar.least_strength || freedom * (strength - 1 - std::log(strength)) <= price)
+        break;
+    }
+    quiet_steps = count > before ? 0 : quiet_steps + 1;
+    const Vector noise = noise_left(covariance, axes, count);
+    // In units of the variances' standard error, which is sqrt(2 / freedom) of their size.
+    const double moved = (noise.array() > 0)
+                             .select(noise.array() * axes.precision.array() - 1, 0.0)
+                             .abs()
+                             .maxCoeff() *
+                         std::sqrt(freedom / 2);
+    axes.precision = reciprocal_or_zero(noise);
+    if (quiet_steps >= 6 && moved < 0.05) break;
+  }
+  count = std::min(count, (axes.strength.array() > bar.least_strength).count());
+  return leading(axes, count);
+}
+
+FactorAxes adapt_factors(const Covariance& covariance, const Matrix& weights,
+                         const Vector& precision, const int steps) {
+  FactorAxes axes{weights, weights, {}, precision};
+  for (int step = 0; step < steps && weights.cols() > 0; ++step) {
+    step_axes(covariance, step == 0 ? weights : axes.precision.asDiagonal() * axes.covariances,
+              axes);
+    axes.precision = reciprocal_or_zero(noise_left(covariance, axes, axes.count()));
+  }
+  return leading(axes, axes.count());
+}
 
 Matrix HiddenFactors::loadings(const Matrix& residuals, const double freedom) const {
   const Vector share = ((1 - strength.array().inverse()) / freedom).sqrt();
@@ -89,35 +126,20 @@ Matrix HiddenFactors::remove_from(const Matrix& columns) const {
 
 HiddenFactors fit_hidden_factors(const Matrix& residuals, const double freedom, const Index most,
                                  const Runtime& runtime) {
+  const Matrix transposed = residuals.transpose();
+  const auto times = [&](const Matrix& weights) -> Matrix {
+    return cross_product(residuals, cross_product(transposed, weights)) / freedom;
+  };
   const Vector variance = residuals.colwise().squaredNorm() / freedom;
-  const double price = kLoadingPrice * static_cast<double>((variance.array() > 0).count());
-  const Index widest = std::min(residuals.rows(), residuals.cols());
-  Subspace subspace(residuals, freedom);
-  Vector precision = reciprocal_or_zero(variance);
-  Index count = 0;
-  int quiet_steps = 0;
-  for (int step = 0; step < 200; ++step) {
-    runtime.poll();
-    subspace.widen(std::min(count + kSpareVectors, widest));
-    subspace.step(precision);
-    // The noise variances are too small by the degrees of freedom that the factors took.
-    const double deflation = 1 - static_cast<double>(count) / freedom;
-    const Index before = count;
-    for (; count < std::min(most, subspace.strength().size()); ++count) {
-      const double strength = deflation * subspace.strength()[count];
-      if (strength <= 1 || freedom * (strength - 1 - std::log(strength)) <= price) break;
-    }
-    quiet_steps = count > before ? 0 : quiet_steps + 1;
-    const Vector noise =
-        (variance - subspace.explained(count)).cwiseMax(kLeastNoiseShare * variance);
-    // In units of the variances' standard error, which is sqrt(2 / freedom) of their size.
-    const double moved =
-        (noise.array() > 0).select(noise.array() * precision.array() - 1, 0.0).abs().maxCoeff() *
-        std::sqrt(freedom / 2);
-    precision = reciprocal_or_zero(noise);
-    if (quiet_steps >= 5 && moved < 0.05) break;
-  }
-  return subspace.leading(count, price);
+  // Each column is turned to a positive skew, so that a variable's sign does not matter.
+  const Vector start = Vector::NullaryExpr(variance.size(), [&](const Index j) {
+    const double skew = residuals.col(j).normalized().array().cube().sum();
+    return variance[j] > 0 ? std::copysign(1 / std::sqrt(variance[j]), skew) : 0.0;
+  });
+  const FactorBar bar{most};
+  const FactorAxes axes = find_factors({variance, times, freedom}, start, bar, runtime);
+  return {cross_product(transposed, axes.weights) / std::sqrt(freedom), axes.strength,
+          factor_price(variance, bar) * static_cast<double>(axes.count())};
 }
 
 double factor_deviance(const Matrix& residuals, const Vector& noise_variance,

@@ -16,8 +16,7 @@ Vector regression_gains(const std::vector<LatentMoments>& conditions, const Inde
   for (const LatentMoments& moments : conditions) {
     if (!moments.varies(gene)) continue;
     Vector cross = moments.covariances(gene);
-    Vector variance =
-        Vector::NullaryExpr(genes, [&](const Index j) { return moments.covariance(j, j); });
+    Vector variance = moments.variances();
     // Partials out one regulator at a time, as in a Cholesky factorisation.
     std::vector<Vector> removed;
     for (const Index parent : given) {

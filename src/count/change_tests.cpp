@@ -4,6 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include "count/depth.h"
+#include "count/factors.h"
+
 namespace rewirenet::count {
 namespace {
 
@@ -27,38 +30,36 @@ Regression latent_regression(const LatentMoments& moments, const Samples& sample
 
 }  // namespace
 
-ChangeTests test_changes(const std::vector<Samples>& conditions, const bool estimate_depth,
+ChangeTests test_changes(const std::vector<Samples>& conditions, const Hidden& hidden,
                          const Indices& from, const Indices& to,
                          const std::vector<ConditionPair>& pairs, const Runtime& runtime) {
   std::vector<Indices> parents(conditions.front().counts.cols());
   for (Index e = 0; e < length(from); ++e) parents[to[e]].push_back(from[e]);
   std::vector<LatentMoments> moments;
   moments.reserve(conditions.size());
-  for (const Samples& samples : conditions) moments.emplace_back(samples, estimate_depth, runtime);
-  const bool has_depth = update_depths(
-      moments, [&](Index /*condition*/) { return parents; }, runtime);
-  ChangeTests tests = test_changes(conditions, moments, from, to, pairs, runtime);
-  if (!has_depth) return tests;
-  // Among mixed cell types the conditions' estimates of depth differ by more than the sandwich
-  // allows for. So a change must show with the depth left in too.
-  for (LatentMoments& own : moments) own.drop_depth();
-  const ChangeTests with_depth = test_changes(conditions, moments, from, to, pairs, runtime);
-  for (Index e = 0; e < length(tests); ++e) {
-    for (Index i = 0; i < length(pairs); ++i) {
-      tests[e][i].statistic = std::min(tests[e][i].statistic, with_depth[e][i].statistic);
-    }
-  }
-  return tests;
+  for (const Samples& samples : conditions) moments.emplace_back(samples, hidden.depth, runtime);
+  const Graphs graphs(conditions.size(), parents);
+  if (hidden.depth) update_depths(moments, graphs, runtime);
+  const FactorBar bar = factor_bar(moments, hidden.most_factors);
+  for (int round = 0; round < 3 && bar.most > 0; ++round)
+    update_factors(moments, graphs, bar, runtime);
+  return test_changes(conditions, moments, from, to, pairs, runtime);
 }
 
 ChangeTests test_changes(const std::vector<Samples>& conditions,
-                         const std::vector<LatentMoments>& moments, const Indices& from,
+                         std::vector<LatentMoments>& moments, const Indices& from,
                          const Indices& to, const std::vector<ConditionPair>& pairs,
                          const Runtime& runtime) {
   const auto regression = [&](const Index gene, const Indices& regulators, const Index k) {
     return latent_regression(moments[k], conditions[k], gene, regulators);
   };
-  return test_weights(from, to, length(conditions), pairs, regression, runtime);
+  std::vector<Nuisance> own;
+  own.reserve(moments.size());
+  for (const LatentMoments& condition : moments) own.push_back(condition.nuisance());
+  share_depth_weights(moments);
+  ChangeTests tests = test_weights(from, to, length(conditions), pairs, regression, runtime);
+  for (Index k = 0; k < length(moments); ++k) moments[k].set_nuisance(std::move(own[k]));
+  return tests;
 }
 
 }  // namespace rewirenet::count

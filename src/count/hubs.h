@@ -16,14 +16,21 @@ class Hubs {
 
   // Twice the log of the pair's prior odds against the average pair's, within `limit` of zero.
   double discount(Index a, Index b, double limit) const;
+  Index largest_degree() const;
   // How many genes have other neighbours than in `other`.
   Index rewired_genes(const Hubs& other) const;
 
  private:
   std::vector<std::set<Index>> neighbours_;
-  double mean_degree_ = 0;
+  double mean_targets_ = 0;
   double dispersion_ = 0;
 };
+
+// Equal odds for all edges would make the number of a gene's regulators Poisson. Where the graph
+// shows otherwise, as a tree does, a first regulator and a second are not equally likely.
+// Equivalent graphs have the same numbers, so this favours none of them. Returns what a first, a
+// second and any further regulator add to an edge's price, within `limit` of zero.
+Vector regulator_surcharges(const std::vector<Row>& rows, double limit);
 
 }  // namespace rewirenet::count
 

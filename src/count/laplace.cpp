@@ -1,4 +1,4 @@
-// The posterior declared in model.h.
+// The likelihoods declared in model.h.
 
 #include <Eigen/SparseCholesky>
 #include <algorithm>
@@ -15,11 +15,12 @@ constexpr double kLeastVariance = 1e-6;
 // A perturbed gene is cut off from its regulators, and could be at almost any level.
 constexpr double kPerturbedVariance = 10;
 
-// The prior of each gene's latent expression plus depth, and lastly of the depth. In these terms
-// the counts add only to the diagonal of the precision.
+// The prior of each gene's latent expression plus depth, and then of the depth and the factors. In
+// these terms the counts add only to the diagonal of the precision.
 struct Prior {
   Prior(const Model& model, const Indices& perturbed) {
     const Index genes = model.noise_variance.size();
+    const Index factors = model.loadings.cols();
     std::vector<Eigen::Triplet<double>> entries;
     const auto add_equation = [&](const Links& terms, const double variance) {
       log_determinant -= std::log(variance);
@@ -32,17 +33,22 @@ struct Prior {
       const bool cut = std::count(perturbed.begin(), perturbed.end(), gene) > 0;
       Links terms{{gene, 1}};
       double sum = 1;
+      Vector direct = Vector::Zero(factors);
+      if (factors > 0) direct = model.loadings.row(gene);
       for (const Link& link : model.regulators[gene]) {
         // Zeros are kept, so that all samples have one sparsity pattern.
         terms.push_back({link.gene, cut ? 0.0 : -link.weight});
         sum += terms.back().weight;
+        if (factors > 0) direct += terms.back().weight * model.loadings.row(link.gene);
       }
       if (model.depth_variance > 0) terms.push_back({genes, -sum});
+      for (Index f = 0; f < factors; ++f) terms.push_back({genes + 1 + f, -direct[f]});
       add_equation(terms,
                    cut ? kPerturbedVariance : std::max(model.noise_variance[gene], kLeastVariance));
     }
     add_equation({{genes, 1}}, model.depth_variance > 0 ? model.depth_variance : 1.0);
-    precision.resize(genes + 1, genes + 1);
+    for (Index f = 0; f < factors; ++f) add_equation({{genes + 1 + f, 1}}, 1);
+    precision.resize(genes + 1 + factors, genes + 1 + factors);
     precision.setFromTriplets(entries.begin(), entries.end());
   }
 
@@ -94,7 +100,7 @@ Posterior posterior(const Model& model, const Samples& samples, const Runtime& r
     for (const Index sample : samples.perturbed[gene]) perturbed[sample].push_back(gene);
   }
   const Prior usual(model, {});
-  Posterior result{Matrix(count, genes), Vector(count)};
+  Posterior result{Matrix(count, genes), Vector(count), Matrix(count, model.loadings.cols())};
   Vector deviances(count);
   runtime.parallel_for((count + kSamplesPerTask - 1) / kSamplesPerTask, [&](const Index task) {
     Eigen::SimplicialLDLT<SparseMatrix> factor;
@@ -105,7 +111,7 @@ Posterior posterior(const Model& model, const Samples& samples, const Runtime& r
       const Vector baseline =
           samples.covariates.row(s).lazyProduct(model.covariate_effects).array() +
           samples.offset[s];
-      Vector x = Vector::Zero(genes + 1);
+      Vector x = Vector::Zero(usual.precision.rows());
       if (start.size() > 0) {
         x.head(genes) = start.row(s);
       } else {
@@ -115,6 +121,7 @@ Posterior posterior(const Model& model, const Samples& samples, const Runtime& r
                          ? find_mode(usual, counts, baseline, factor, x)
                          : find_mode(Prior(model, perturbed[s]), counts, baseline, factor, x);
       result.depth[s] = model.depth_variance > 0 ? x[genes] : 0.0;
+      result.factors.row(s) = x.tail(model.loadings.cols());
       result.latent.row(s) = x.head(genes).array() - result.depth[s];
     }
   });
@@ -122,6 +129,27 @@ Posterior posterior(const Model& model, const Samples& samples, const Runtime& r
   const auto log_factorial = [](const double y) { return y == 0 ? 0.0 : std::lgamma(y + 1); };
   result.deviance = deviances.sum() + 2 * samples.counts.unaryExpr(log_factorial).sum();
   return result;
+}
+
+double gaussian_deviance(const Model& model, const Matrix& covariance, const Vector& noise,
+                         const Runtime& runtime) {
+  const Index genes = noise.size();
+  const auto variance = covariance.diagonal().array();
+  const Vector precision = (variance > 0).select(noise.array().max(1e-4 * variance).inverse(), 0.0);
+  const Prior prior(model, {});
+  SparseMatrix hessian = prior.precision;
+  for (Index gene = 0; gene < genes; ++gene) hessian.coeffRef(gene, gene) += precision[gene];
+  const Eigen::SimplicialLDLT<SparseMatrix> factor(hessian);
+  // Woodbury's identity, for each gene's part of the trace and of the log determinant.
+  Vector parts = Vector::Zero(genes);
+  runtime.parallel_for(genes, [&](const Index gene) {
+    if (precision[gene] == 0) return;
+    Vector pull = Vector::Zero(hessian.rows());
+    pull.head(genes) = precision.cwiseProduct(covariance.col(gene));
+    const Vector mode = factor.solve(pull);
+    parts[gene] = precision[gene] * (variance[gene] - mode[gene]) - std::log(precision[gene]);
+  });
+  return parts.sum() + factor.vectorD().array().log().sum() - prior.log_determinant;
 }
 
 }  // namespace rewirenet::count

@@ -1,7 +1,6 @@
 #include "count/latent_moments.h"
 
 #include <algorithm>
-#include <atomic>
 
 #include "core/decompositions.h"
 #include "core/products.h"
@@ -54,7 +53,7 @@ double noise_to_keep(const double signal, const double noise, const double sampl
 
 LatentMoments::LatentMoments(const Samples& samples, const bool estimate_depth,
                              const Runtime& runtime)
-    : samples_(samples), estimate_depth_(estimate_depth) {
+    : samples_(samples) {
   const Index count = samples.counts.rows();
   const Index genes = samples.counts.cols();
   const auto n = static_cast<double>(count);
@@ -77,7 +76,9 @@ LatentMoments::LatentMoments(const Samples& samples, const bool estimate_depth,
   Matrix knockdowns = Matrix::Zero(count, perturbed ? genes : 0);
   residuals_ = knockdowns;
   noise_.setZero(genes);
-  kept_noise_.setZero(genes);
+  nuisance_.removed_noise.setZero(genes);
+  nuisance_.loadings.resize(0, genes);
+  nuisance_.factors.resize(count, 0);
   runtime.parallel_for(genes, [&](const Index gene) {
     for (Matrix* const own : {&means, &reliability, &values_}) own->col(gene).setZero();
     const Matrix groups = moved_groups(samples, gene, samples.offset + rough);
@@ -103,26 +104,26 @@ LatentMoments::LatentMoments(const Samples& samples, const bool estimate_depth,
     slope[gene] = 1 + fit.effects[predictors.cols() - 1];
     values_.col(gene) = fit.sd * std::sqrt(n / squares) * fit.mean;
     noise_[gene] = std::max(values_.col(gene).squaredNorm() / n - fit.sd * fit.sd, 0.0);
-    kept_noise_[gene] = noise_to_keep(fit.sd * fit.sd, noise_[gene], n);
+    nuisance_.removed_noise[gene] = noise_[gene] - noise_to_keep(fit.sd * fit.sd, noise_[gene], n);
     if (perturbed) residuals_.col(gene) = values_.col(gene);
     if (perturbed) knockdowns.col(gene) = adjusted(groups * fit.effects.tail(groups.cols()), basis);
     values_.col(gene) += slope[gene] * rough;
   });
 
-  total_ = gram_matrix(means, runtime);
+  pairwise_ = gram_matrix(means, runtime);
   const Matrix linear = gram_matrix(reliability, runtime);
   const double rough_variance = rough.squaredNorm() / n;
   runtime.parallel_for(genes, [&](const Index b) {
     for (Index a = 0; a < genes; ++a) {
       double correlation = a == b ? 1 : 0;
       if (a != b && linear(a, b) > 0) {
-        const double first = total_(a, b) / linear(a, b);
+        const double first = pairwise_(a, b) / linear(a, b);
         const double curve = 2 * first * n * bend[a] * bend[b] / linear(a, b);
         correlation = std::clamp(2 * first / (1 + std::sqrt(std::max(1 + curve, 0.25))), -1.0, 1.0);
       }
-      total_(a, b) = correlation * sd[a] * sd[b] + slope[a] * slope[b] * rough_variance;
+      pairwise_(a, b) = correlation * sd[a] * sd[b] + slope[a] * slope[b] * rough_variance;
     }
-    total_(b, b) += kept_noise_[b];
+    pairwise_(b, b) += noise_[b];
   });
   if (perturbed) {
     add_knockdowns(knockdowns);
@@ -137,9 +138,9 @@ void LatentMoments::add_knockdowns(const Matrix& knockdowns) {
     if (knockdowns.col(gene).isZero(0)) continue;
     const Vector shift = knockdowns.col(gene) / static_cast<double>(values_.rows());
     const Vector covariation = values_.transpose() * shift;
-    total_.col(gene) += covariation;
-    total_.row(gene) += covariation.transpose();
-    total_(gene, gene) += shift.dot(knockdowns.col(gene));
+    pairwise_.col(gene) += covariation;
+    pairwise_.row(gene) += covariation.transpose();
+    pairwise_(gene, gene) += shift.dot(knockdowns.col(gene));
     values_.col(gene) += knockdowns.col(gene);
   }
 }
@@ -152,13 +153,56 @@ std::pair<double, double> LatentMoments::reliability_sums(const Index gene,
 }
 
 Vector LatentMoments::covariances(const Index gene) const {
-  return Vector::NullaryExpr(genes(), [&](const Index other) { return covariance(other, gene); });
+  if (!varies(gene)) return Vector::Zero(genes());
+  Vector result = (total().col(gene) - nuisance_.depth_part).array() - nuisance_.depth_part[gene];
+  result -= nuisance_.loadings.transpose().lazyProduct(nuisance_.loadings.col(gene));
+  result[gene] = variances_[gene];
+  return (variances_.array() != 0).select(result, 0.0);
+}
+
+Links LatentMoments::regression(const Index gene, const Indices& regulators) const {
+  const Index count = length(regulators);
+  const auto among = [&](const Index a, const Index b) {
+    return covariance(regulators[a], regulators[b]);
+  };
+  const auto cross = [&](const Index a) { return covariance(regulators[a], gene); };
+  const Vector weights = solve_semidefinite(Matrix::NullaryExpr(count, count, among),
+                                            Vector::NullaryExpr(count, cross));
+  Links links;
+  for (Index a = 0; a < count; ++a) links.push_back({regulators[a], weights[a]});
+  return links;
+}
+
+double LatentMoments::residual_variance(const Index gene, const Links& regulators) const {
+  double variance = variances_[gene];
+  for (const Link& a : regulators) {
+    variance -= 2 * a.weight * covariance(a.gene, gene);
+    for (const Link& b : regulators) variance += a.weight * b.weight * covariance(a.gene, b.gene);
+  }
+  return std::max(variance, 1e-3 * (total()(gene, gene) - removed_noise(gene)));
+}
+
+Model LatentMoments::model(std::vector<Links> regulators) const {
+  Model model{std::move(regulators), Vector::Zero(genes()), covariate_effects_,
+              nuisance_.depth_variance, nuisance_.loadings.transpose()};
+  for (Index gene = 0; gene < genes(); ++gene) {
+    if (!varies(gene)) continue;
+    const double variance = residual_variance(gene, model.regulators[gene]);
+    model.noise_variance[gene] = std::max(variance - kept_noise(gene), variance / 10);
+  }
+  return model;
+}
+
+double LatentMoments::deviance(const Model& model, const Runtime& runtime) const {
+  return freedom_ * gaussian_deviance(model, plain_, noise_, runtime);
 }
 
 Matrix LatentMoments::noisy_values(const Indices& genes) const {
   Matrix values = Matrix::Zero(values_.rows(), length(genes));
   for (Index j = 0; j < values.cols(); ++j) {
-    if (varies(genes[j])) values.col(j) = values_.col(genes[j]) - depth_;
+    if (varies(genes[j]))
+      values.col(j) = values_.col(genes[j]) - nuisance_.depth -
+                      nuisance_.factors * nuisance_.loadings.col(genes[j]);
   }
   const Indices& perturbed = samples_.perturbed[genes.back()];
   if (perturbed.empty()) return values;
@@ -190,7 +234,7 @@ Matrix LatentMoments::gram(const Indices& genes) const {
   const Vector varying =
       Vector::NullaryExpr(size, [&](const Index j) { return varies(genes[j]) ? 1.0 : 0.0; });
   Matrix gram = gram_matrix(Columns(noisy_values(genes))) +
-                (n - perturbed) * depth_uncertainty_ * varying * varying.transpose();
+                (n - perturbed) * nuisance_.depth_uncertainty * varying * varying.transpose();
   for (Index j = 0; j < size; ++j) {
     const Index gene = genes[j];
     if (!(noise_[gene] > 0)) continue;
@@ -201,86 +245,62 @@ Matrix LatentMoments::gram(const Indices& genes) const {
   return gram;
 }
 
-// The depth's posterior mean is weights' (expression + depth).
+Matrix LatentMoments::total_times(const Matrix& weights, const Runtime& runtime) const {
+  return cross_product(total(), weights, runtime) - nuisance_.removed_noise.asDiagonal() * weights;
+}
+
+void LatentMoments::set_nuisance(Nuisance nuisance) {
+  nuisance_ = std::move(nuisance);
+  update_variances();
+}
+
+void LatentMoments::update_variances() {
+  variances_ = total().diagonal() - nuisance_.removed_noise - 2 * nuisance_.depth_part -
+               nuisance_.loadings.colwise().squaredNorm().transpose();
+  variances_ = (pairwise_.diagonal().array() > 0).select(variances_, 0.0);
+}
+
 void LatentMoments::set_depth(const Vector& weights, const double posterior_variance) {
-  const Vector covariation = total_ * weights;
+  const Vector covariation = total() * weights - nuisance_.removed_noise.cwiseProduct(weights);
   const double second_moment = weights.dot(covariation) + posterior_variance;
-  depth_part_ = covariation.array() - second_moment / 2;
-  depth_variance_ = std::max(second_moment, 0.0);
-  depth_ = values_ * weights;
-  depth_uncertainty_ = posterior_variance;
+  nuisance_.depth_part = covariation.array() - second_moment / 2;
+  nuisance_.depth_variance = std::max(second_moment, 0.0);
+  nuisance_.depth_uncertainty = posterior_variance;
+  nuisance_.depth_weights = weights;
+  nuisance_.depth = values_ * weights;
+  update_variances();
 }
 
 void LatentMoments::drop_depth() {
-  set_depth(Vector::Zero(genes()), 0);
-  depth_deviance_ = 0;
+  nuisance_.depth.setZero(values_.rows());
+  nuisance_.depth_weights.setZero(genes());
+  nuisance_.depth_part.setZero(genes());
+  nuisance_.depth_variance = nuisance_.depth_uncertainty = nuisance_.depth_deviance = 0;
+  update_variances();
 }
 
-Vector LatentMoments::regress_all(const std::vector<Indices>& parents, double& deviance) const {
-  Vector row_sums = Vector::Zero(genes());
-  deviance = 0;
+void LatentMoments::use_plain_covariance(const Runtime& runtime) {
+  if (plain_.size() == 0) {
+    plain_ = gram_matrix(values_, runtime);
+    plain_ /= static_cast<double>(values_.rows());
+  }
+  nuisance_.plain = true;
+  drop_depth();
+}
+
+void LatentMoments::set_factors(const Matrix& loadings, const Matrix& weights) {
+  constexpr double kMostExplained = 0.98;
+  nuisance_.loadings = loadings.transpose();
+  nuisance_.factors = values_ * weights;
   for (Index gene = 0; gene < genes(); ++gene) {
-    if (!varies(gene)) continue;
-    const Indices& own = parents[gene];
-    const auto among = [&](const Index a, const Index b) { return covariance(own[a], own[b]); };
-    const Vector cross =
-        Vector::NullaryExpr(length(own), [&](const Index a) { return covariance(own[a], gene); });
-    const Vector weights =
-        solve_semidefinite(Matrix::NullaryExpr(length(own), length(own), among), cross);
-    const double variance =
-        std::max(covariance(gene, gene) - weights.dot(cross), 1e-3 * total_(gene, gene));
-    const double pull = (1 - weights.sum()) / variance;
-    row_sums[gene] += pull;
-    for (Index a = 0; a < length(own); ++a) row_sums[own[a]] -= weights[a] * pull;
-    deviance += std::log(variance);
+    auto own = nuisance_.loadings.col(gene);
+    const double most = kMostExplained * total()(gene, gene);
+    if (own.squaredNorm() > most) own *= std::sqrt(most / own.squaredNorm());
+    const double signal = total()(gene, gene) - own.squaredNorm() - noise_[gene];
+    nuisance_.removed_noise[gene] =
+        noise_[gene] - noise_to_keep(signal, noise_[gene], static_cast<double>(values_.rows()));
   }
-  return row_sums;
-}
-
-bool LatentMoments::fit_depth(const std::vector<Indices>& parents) {
-  if (!estimate_depth_) return false;
-  // Among a few genes a depth looks like an edge or two, so it costs more than they do. Among many,
-  // the edges too weak to be found add up to something like a depth.
-  const double price = 3 * std::log(freedom_ + 1) + 15 + static_cast<double>(genes()) / 3;
-  const Vector before = depth_part_;
-  double without = 0;
-  depth_part_.setZero();
-  regress_all(parents, without);
-  depth_part_ = before;
-  double with = kInfinity;
-  for (int iteration = 0; iteration < 50; ++iteration) {
-    double deviance = 0;
-    const Vector row_sums = regress_all(parents, deviance);
-    const double information = row_sums.sum();
-    if (!(information > 0)) break;
-    // Given the graph, the variance has a closed form: what the best linear estimate has in excess.
-    const double spread = row_sums.dot(total_ * row_sums) / information;
-    if (!(spread > 1)) break;
-    const double shrinkage = 1 - 1 / spread;
-    set_depth(row_sums * (shrinkage / information), shrinkage / information);
-    regress_all(parents, deviance);
-    // The complete data's deviance, less the posterior's entropy.
-    const double entropy = std::log(depth_variance_ * information / shrinkage);
-    const double bound = deviance + entropy;
-    depth_deviance_ = freedom_ * entropy + price;
-    const bool settled = !(freedom_ * (with - bound) > 0.05);
-    with = std::min(with, bound);
-    if (settled) break;
-  }
-  if (with == kInfinity) drop_depth();
-  return freedom_ * (without - with) > price;
-}
-
-bool update_depths(std::vector<LatentMoments>& conditions,
-                   const std::function<std::vector<Indices>(Index)>& parents,
-                   const Runtime& runtime) {
-  std::atomic<bool> earned{false};
-  runtime.parallel_for(length(conditions), [&](const Index k) {
-    if (conditions[k].fit_depth(parents(k))) earned = true;
-  });
-  if (earned) return true;
-  for (LatentMoments& moments : conditions) moments.drop_depth();
-  return false;
+  update_variances();
 }
 
 }  // namespace rewirenet::count

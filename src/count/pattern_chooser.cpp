@@ -18,17 +18,22 @@ double noise_inflation(const RowFit& fit, const Matrix& removed_noise) {
 }
 
 PatternChooser::PatternChooser(Row row, const NoiseModel& noise, const std::vector<Prices>& prices,
-                               Matrix removed_noise, const double priced_inflation)
+                               Matrix removed_noise, const double priced_inflation,
+                               Vector surcharges)
     : row_(std::move(row)),
       search_(row_, noise, prices, noise.freedom.sum()),
       removed_noise_(std::move(removed_noise)),
       tolerated_inflation_(1.25 * priced_inflation),
+      surcharges_(std::move(surcharges)),
       impossible_{kInfinity, {}, {}} {
   Terms required;
   for (Index m = 0; m < row_.size(); ++m) {
     if (prices[m].required) required.push_back({m, Pattern::shared(row_.conditions())});
   }
-  start_ = &state_of(std::move(required), search_.current().precision);
+  const RowFit current = search_.current();
+  start_ = &state_of(std::move(required), current.precision);
+  if (current.terms.size() > 1) incumbent_ = &state_of(current.terms, current.precision);
+  row_.weights.setZero();
 }
 
 PatternChooser::State& PatternChooser::state_of(Terms terms, const Vector& precision) {
@@ -43,8 +48,10 @@ PatternChooser::State& PatternChooser::state_of(Terms terms, const Vector& preci
   }
   if (const auto found = states_.find(key); found != states_.end()) return found->second;
   RowFit fit = search_.likelihood().maximise(std::move(terms), precision);
-  const double price = (search_.objective(fit) - fit.deviance) *
-                       std::max(1.0, noise_inflation(fit, removed_noise_) / tolerated_inflation_);
+  double price = search_.objective(fit) - fit.deviance;
+  for (Index t = 0; t < length(fit.terms); ++t)
+    price += surcharges_[std::min(t, surcharges_.size() - 1)];
+  price *= std::max(1.0, noise_inflation(fit, removed_noise_) / tolerated_inflation_);
   Choice choice{fit.deviance + price, std::move(parents),
                 Matrix(length(fit.terms), row_.conditions())};
   for (Index t = 0; t < length(fit.terms); ++t)
@@ -66,10 +73,16 @@ void PatternChooser::explore(State& state) const {
 }
 
 const ParentChooser::Choice& PatternChooser::choose(const Vector& place) {
+  const Choice& fresh = descend(start_, place);
+  if (incumbent_ == nullptr) return fresh;
+  const Choice& kept = descend(incumbent_, place);
+  return kept.objective < fresh.objective - kLeastGain ? kept : fresh;
+}
+
+const ParentChooser::Choice& PatternChooser::descend(State* state, const Vector& place) {
   const auto allowed = [&](const Index gene) { return place[gene] < place[row_.gene]; };
-  if (!std::all_of(start_->choice.parents.begin(), start_->choice.parents.end(), allowed))
+  if (!std::all_of(state->choice.parents.begin(), state->choice.parents.end(), allowed))
     return impossible_;
-  State* state = start_;
   for (State* next = state; next != nullptr;) {
     state = std::exchange(next, nullptr);
     if (!state->explored) explore(*state);

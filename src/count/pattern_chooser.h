@@ -14,12 +14,15 @@ double noise_inflation(const RowFit& fit, const Matrix& removed_noise);
 
 // Runs the greedy pattern search from no regulators, on the members that the order allows. Each fit
 // and each of its moves is computed once, so that most orders cost only a few look-ups.
-// The prices rise for a fit whose noise inflation is well above the one that they allow for: an
-// estimated covariance can otherwise be explained to the last, with gains without end.
+// It also starts from the row's own regulators, if there are several: where hubs share their
+// targets, a gene is closer to a sibling than to any one of its regulators. The prices rise for a
+// fit whose noise inflation is well above the one that they allow for: an estimated covariance can
+// otherwise be explained to the last, with gains without end. `surcharges`, which are not negative,
+// go on the first, second, ... regulator, and the last of them on all further ones.
 class PatternChooser final : public ParentChooser {
  public:
   PatternChooser(Row row, const NoiseModel& noise, const std::vector<Prices>& prices,
-                 Matrix removed_noise, double priced_inflation);
+                 Matrix removed_noise, double priced_inflation, Vector surcharges);
 
   const Row& row() const override { return row_; }
   const Choice& choose(const Vector& place) override;
@@ -41,6 +44,7 @@ class PatternChooser final : public ParentChooser {
     std::vector<Step> steps{};
   };
 
+  const Choice& descend(State* state, const Vector& place);
   void explore(State& state) const;
   State& state_of(Terms terms, const Vector& precision);
 
@@ -49,7 +53,9 @@ class PatternChooser final : public ParentChooser {
   std::map<std::vector<Index>, State> states_;
   Matrix removed_noise_;
   double tolerated_inflation_;
+  Vector surcharges_;
   State* start_;
+  State* incumbent_ = nullptr;
   Choice impossible_;
 };
 

@@ -101,6 +101,7 @@ PublishedSolver::PublishedSolver(std::vector<Samples> conditions, EdgePrior prio
     states_.push_back({Vector(genes()), {}, {}, Vector::Ones(genes())});
     models_.push_back(
         {std::vector<Links>(genes()), Vector(genes()), Matrix(samples.covariates.cols(), genes())});
+    models_.back().loadings.resize(samples.counts.cols(), 0);
     runtime_.parallel_for(genes(), [&](const Index gene) {
       const Marginal marginal =
           moment_marginal(samples.counts.col(gene), samples.covariates, samples.offset);

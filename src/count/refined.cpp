@@ -6,6 +6,7 @@
 
 #include "count/candidates.h"
 #include "count/change_tests.h"
+#include "count/depth.h"
 #include "count/pattern_chooser.h"
 
 namespace rewirenet::count {
@@ -23,27 +24,37 @@ int annealing_sweeps(const Index colliders, const Index genes) {
   return static_cast<int>(std::ceil(kMostSweeps * doubtful / static_cast<double>(genes)));
 }
 
+// Of hidden factors, the part that all genes share is the depth.
+void separate_depth(Model& model) {
+  const Vector varying = (model.noise_variance.array() > 0).cast<double>();
+  const Vector shared = model.loadings.transpose() * varying / std::max(varying.sum(), 1.0);
+  model.loadings -= varying * shared.transpose();
+  model.depth_variance += shared.squaredNorm();
+}
+
 }  // namespace
 
 RefinedSolver::RefinedSolver(std::vector<Samples> conditions, EdgePrior prior,
-                             const SolverSettings& settings, const bool estimate_depth,
-                             Runtime runtime)
+                             const SolverSettings& settings, const Hidden& hidden, Runtime runtime)
     : samples_(std::move(conditions)),
       prior_(std::move(prior)),
       settings_(settings),
+      hidden_(hidden),
       runtime_(std::move(runtime)),
       rows_(samples_.front().counts.cols()) {
   for (const Samples& samples : samples_) {
-    moments_.emplace_back(samples, estimate_depth, runtime_);
+    moments_.emplace_back(samples, hidden.depth, runtime_);
   }
-  for (Index gene = 0; gene < genes(); ++gene) rows_[gene] = row_on(gene, {});
+  clear_rows();
   update_reliability();
 }
 
-std::vector<Indices> RefinedSolver::parents(const Index condition) const {
-  std::vector<Indices> result(genes());
-  for (const Row& row : rows_) {
-    for (const Link& link : row.regulators(condition)) result[row.gene].push_back(link.gene);
+Graphs RefinedSolver::graphs() const {
+  Graphs result(conditions(), std::vector<Indices>(genes()));
+  for (Index k = 0; k < conditions(); ++k) {
+    for (const Row& row : rows_) {
+      for (const Link& link : row.regulators(k)) result[k][row.gene].push_back(link.gene);
+    }
   }
   return result;
 }
@@ -66,14 +77,42 @@ NoiseModel RefinedSolver::noise_model(const Index gene) const {
   return noise;
 }
 
+double RefinedSolver::noise_factor(const Index regulator, const Index gene) const {
+  // The target is conditioned on its regulators and the source is not. Either end may be the
+  // target, so this is the geometric mean of the two ways.
+  const double residual = 1 / (reliability_[regulator] * reliability_[gene]);
+  double marginal = 1;
+  for (const LatentMoments& moments : moments_) {
+    if (!moments.varies(gene) || !moments.varies(regulator)) continue;
+    const auto inflation = [&](const Index end) {
+      return 1 + moments.removed_noise(end) / moments.variances()[end];
+    };
+    marginal = std::max(marginal, inflation(gene) * inflation(regulator));
+  }
+  return std::min(residual, std::sqrt(marginal * residual));
+}
+
+double RefinedSolver::mean_noise_factor() const {
+  double total = 1;
+  double count = 1;
+  for (const Row& row : rows_) {
+    for (const Term& term : terms_of(row)) {
+      total += noise_factor(row.members[term.member], row.gene);
+      ++count;
+    }
+  }
+  return total / count;
+}
+
 Prices RefinedSolver::prices_of(const Index regulator, const Index gene) const {
   const double factor = prior_.factor(regulator, gene);
   const auto found = doubts_.find(std::minmax(regulator, gene));
   const Doubt doubt = found == doubts_.end() ? Doubt{} : found->second;
-  // The two ends are not both conditioned on all their regulators, so a large product overstates.
-  const double product = 1 / (reliability_[regulator] * reliability_[gene]);
-  const double noise = std::min(product, std::sqrt(1.5 * product));
-  return {(strength_.lambda - hubs_.discount(regulator, gene, strength_.lambda / 2)) * factor,
+  const double noise = noise_factor(regulator, gene);
+  // A chooser tries only the regulators that pay these prices, so they hold the least surcharge.
+  const double edge = strength_.lambda - hubs_.discount(regulator, gene, strength_.lambda / 2) +
+                      surcharges_.minCoeff();
+  return {std::max(edge, 0.0) * factor,
           strength_.rho,
           settings_.parameter_price,
           factor == 0 ? 0 : noise * doubt.edge,
@@ -89,6 +128,7 @@ bool RefinedSolver::search(const Effort effort) {
         moments_, rows_[gene], reliability_.cwiseQuotient(prior_.factors(gene).cwiseMax(1e-3)));
   });
   std::vector<Indices> members = mutual_members(wanted, prior_);
+  const Vector surcharges = (surcharges_.array() - surcharges_.minCoeff()) * mean_noise_factor();
   Choosers choosers(genes());
   runtime_.parallel_for(genes(), [&](const Index gene) {
     for (const Index source : prior_.required_sources(gene)) wanted[gene].push_back(source);
@@ -97,9 +137,13 @@ bool RefinedSolver::search(const Effort effort) {
     for (const Index member : members[gene]) prices.push_back(prices_of(member, gene));
     const NoiseModel noise = noise_model(gene);
     Row row = row_on(gene, std::move(members[gene]));
+    for (Index m = 0; m < rows_[gene].size(); ++m) {
+      const Index position = row.position(rows_[gene].members[m]);
+      if (position < row.size()) row.weights.row(position) = rows_[gene].weights.row(m);
+    }
     Matrix removed = removed_noise(row);
-    choosers[gene] = std::make_unique<PatternChooser>(std::move(row), noise, prices,
-                                                      std::move(removed), 1 / reliability_[gene]);
+    choosers[gene] = std::make_unique<PatternChooser>(
+        std::move(row), noise, prices, std::move(removed), 1 / reliability_[gene], surcharges);
   });
   OrderSearch search(choosers, order_, runtime_);
   const double budget = kRegressionsPerGene / static_cast<double>(conditions());
@@ -120,8 +164,8 @@ bool RefinedSolver::search(const Effort effort) {
 }
 
 bool RefinedSolver::update_depth() {
-  return update_depths(
-      moments_, [&](const Index k) { return parents(k); }, runtime_);
+  return hidden_.depth && moments_.front().factor_count() == 0 &&
+         update_depths(moments_, graphs(), runtime_);
 }
 
 Matrix RefinedSolver::removed_noise(const Row& row) const {
@@ -188,7 +232,7 @@ Index RefinedSolver::audit() {
 
 // Each row's terms, less the changes that a robust test does not bear out. The Gaussian deviance
 // sees changes where a gene is hardly expressed, only more spread out, or far from log-normal.
-std::vector<Terms> RefinedSolver::confirmed_terms() const {
+std::vector<Terms> RefinedSolver::confirmed_terms() {
   std::vector<Terms> terms;
   std::vector<Term*> tested;
   Indices from;
@@ -218,8 +262,8 @@ void RefinedSolver::conclude(Outcome& outcome) {
   ComplexityTally tally(settings_.coupling, genes());
   models_.clear();
   for (const LatentMoments& moments : moments_) {
-    models_.push_back({std::vector<Links>(genes()), Vector::Zero(genes()),
-                       moments.covariate_effects(), moments.depth_variance()});
+    models_.push_back(moments.model(std::vector<Links>(genes())));
+    if (hidden_.depth) separate_depth(models_.back());
   }
   const std::vector<Terms> confirmed = confirmed_terms();
   for (Row row : rows_) {
@@ -231,7 +275,7 @@ void RefinedSolver::conclude(Outcome& outcome) {
     const RowFit fit =
         likelihood.maximise(terms, likelihood.evaluate(terms, row.weights).precision);
     // Against the empty graph, and in the units of the prices.
-    outcome.deviance += (fit.deviance - empty.deviance) * reliability_.mean() / inflation(row);
+    outcome.deviance += (fit.deviance - empty.deviance) * deviance_scale_;
     row.weights = fit.weights;
     for (Index k = 0; k < conditions(); ++k) {
       if (!moments_[k].varies(row.gene)) continue;
@@ -243,34 +287,6 @@ void RefinedSolver::conclude(Outcome& outcome) {
     }
   }
   outcome.complexity = tally.total();
-}
-
-// Removing a depth that is not there takes the root of the network with it, and a graph can hide
-// one that is. So both starts are tried.
-void RefinedSolver::start() {
-  const auto closeness = [&](const Index gene) { return regression_gains(moments_, gene, {}); };
-  const auto begin = [&] {
-    order_ = spanning_order(closeness, prior_, genes());
-    search(Effort::kRough);
-    // The opening prices are high, which would flatter the start that has lost edges.
-    double objective = objective_;
-    for (const Row& row : rows_)
-      objective -= strength_.lambda / 2 * static_cast<double>(terms_of(row).size());
-    for (const LatentMoments& moments : moments_) objective += moments.depth_deviance();
-    return objective;
-  };
-  const std::vector<Row> empty = rows_;
-  const double without = begin();
-  std::vector<Row> rows = std::exchange(rows_, empty);
-  Indices order = order_;
-  // Among few genes the empty graph gives a poor first depth, and further rounds cost little.
-  constexpr Index kFewGenes = 100;
-  for (int round = 0; round < (genes() < kFewGenes ? 3 : 1) && update_depth(); ++round) {
-    if (begin() < without) return;
-  }
-  for (LatentMoments& moments : moments_) moments.drop_depth();
-  rows_ = std::move(rows);
-  order_ = std::move(order);
 }
 
 Strength RefinedSolver::largest_strength() {
@@ -285,12 +301,16 @@ Outcome RefinedSolver::solve(const Strength& strength) {
   const Effort effort = annealed ? Effort::kSettled : Effort::kAnnealed;
   strength_ = strength;
   Outcome outcome;
-  if (order_.empty()) start();
+  if (order_.empty()) {
+    start_with_depth();
+    try_factors();
+  }
   // New neighbours bring new candidates, so the search is repeated while the graph still moves.
   hubs_ = Hubs(rows_);
   bool moving = true;
   for (; moving && outcome.iterations < std::min(searches, settings_.max_iterations);
        ++outcome.iterations) {
+    surcharges_ = regulator_surcharges(rows_, strength_.lambda / 2);
     update_depth();
     update_reliability();
     outcome.converged = search(effort);
@@ -302,6 +322,7 @@ Outcome RefinedSolver::solve(const Strength& strength) {
     outcome.optimality = static_cast<double>(audit());
   }
   update_reliability();
+  if (deviance_scale_ == 0) deviance_scale_ = 1 / mean_noise_factor();
   conclude(outcome);
   return outcome;
 }

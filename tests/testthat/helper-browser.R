@@ -10,11 +10,12 @@ local_browser <- function(env = parent.frame()) {
     "Needs Chromium and its driver"
   )
   folder <- withr::local_tempdir(.local_envir = env)
+  # The browser cannot start with a sanitizer preloaded.
   driver <- processx::process$new(
     "chromedriver",
     "--port=0",
     stdout = "|",
-    env = c("current", TMPDIR = folder),
+    env = c("current", TMPDIR = folder, LD_PRELOAD = ""),
     cleanup_tree = TRUE
   )
   withr::defer(driver$kill_tree(), env)

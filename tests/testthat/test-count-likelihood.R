@@ -21,12 +21,13 @@ test_that("Laplace's approximation agrees with numerical integration for 2 and 3
     samples <- count_conditions(keep_samples(fit$samples, 1:10), fit$coding)[[1]]
     for (depth in c(0, 0.3)) {
       model <- replace(fit$models[[1]], "depth_variance", depth)
+      model$loadings <- cbind(depth * seq(-1, 2, length.out = genes))
       exact <- apply(
         counts[1:10, ],
         1,
         integrate_sample,
         c(model$covariate_effects),
-        latent_covariance(fit) + depth
+        latent_covariance(fit) + depth + tcrossprod(model$loadings)
       )
       expect_equal(-count_posterior(model, samples, 1)$deviance / 2, sum(exact), tolerance = 0.003)
     }

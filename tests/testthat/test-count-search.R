@@ -240,7 +240,8 @@ test_that("depth, offsets and covariates make no edges", {
       outer(batch == "q", rep(c(2, 0), c(4, 36))) +
       rep(0:13, length.out = 40)[col(diag(1, 300, 40))]
   )
-  expect_gt(nrow(fit_counts(counts, offset = 0, covariates = batch)$edges), 20)
+  blind <- fit_counts(counts, offset = 0, covariates = batch, control = list(max_factors = 0))
+  expect_gt(nrow(blind$edges), 20)
   expect_gt(nrow(fit_counts(counts)$edges), 2)
   expect_equal(nrow(fit_counts(counts, covariates = batch)$edges), 0)
   expect_equal(nrow(fit_counts(counts, covariates = batch, offset = depth)$edges), 0)

@@ -75,5 +75,5 @@ test_that("the limits of control groups and of the address space are read", {
     ))
   }
   expect_null(left("unlimited"))
-  expect_equal(left("1000000000000000"), 1e15, tolerance = 0.01)
+  expect_equal(left("100000000000000000"), 1e17, tolerance = 0.01)
 })
