@@ -89,15 +89,15 @@ for \code{\link[=latent_expression]{latent_expression()}}. Its \code{\link[=logL
 }
 \description{
 Fits a directed acyclic graph in each condition, all conditions together, and finds the edges
-that differ. It works on raw counts, and allows for their Poisson noise, for sequencing depth, and
-for hidden factors such as cell type, cell cycle and batch.
+that differ. It works on raw counts, and allows for their Poisson noise, for sequencing depth,
+and for hidden factors such as cell type, cell cycle and batch.
 }
 \section{The model}{
 It is the Poisson log-normal DAG of Han and Zhong. A count is Poisson, and its log rate is a
 Gaussian latent expression that depends linearly on the gene's regulators. All conditions share
 one causal order. \code{vignette("counts")} gives the methods and their limits.
 
-\code{"refined"} estimates the covariance of the latent expression free of all three, and
+\code{"refined"} estimates the covariance of the latent expression free of those three, and
 searches the orders of the genes for the pattern of absent, shared and changed edges with the
 best criterion. Its \code{lambda} and \code{rho} are the deviance that an edge and a change must gain. A
 weight is the change in the target's log expression for one unit of the regulator's. The result
@@ -105,9 +105,9 @@ does not depend on the order of the columns.
 
 \code{"published"} alternates between the posterior modes and the lassos of equation (15), for the
 paper's 15 rounds at most, with moment estimates of each gene's mean and variance. It estimates
-no depth and no factors. Its weights are between standardised latent values, as in the paper. The paper leaves
-its tabu search to an appendix that we have not seen, so that search is our own design: it turns
-edges round in an order of the genes, and may not turn back the last 20.
+no depth and no factors. Its weights are between standardised latent values, as in the paper.
+The paper leaves its tabu search to an appendix that we have not seen, so that search is our own
+design: it turns edges round in an order of the genes, and may not turn back the last 20.
 
 A gene whose counts vary no more than Poisson's in a condition is an isolated node there.
 }

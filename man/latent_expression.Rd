@@ -43,9 +43,9 @@ every condition.}
 \value{
 \code{latent_expression()} gives a named list with a samples by genes matrix for each
 condition: the most probable log expression given all of a sample's counts, with depth and
-offset removed and the effects of covariates and hidden factors left in. \code{predict()} gives the same, or the Poisson
-rates that go with it. \code{simulate()} gives a list of \code{nsim} lists of counts, drawn with new
-depths and factors, and without interventions.
+offset removed and the effects of covariates and hidden factors left in. \code{predict()} gives the
+same, or the Poisson rates that go with it. \code{simulate()} gives a list of \code{nsim} lists of
+counts, drawn with new depths and factors, and without interventions.
 }
 \description{
 Denoised expression, predictions and simulations from a count network

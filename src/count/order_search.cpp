@@ -129,7 +129,8 @@ void OrderSearch::relocate(const Index gene) {
       change += objective_of(*other) - chosen_[*other]->objective;
       const double total = change + objective_of(gene) - chosen_[gene]->objective + jitter();
       if (total < best) {
-        best = total;
+        // Equivalent graphs tie, and rounding must not choose among them.
+        best = total - kLeastGain;
         best_place = place_[gene];
       }
     }
@@ -240,7 +241,7 @@ bool OrderSearch::anneal(const double temperature, const int sweeps, const doubl
   } else {
     sweep();
   }
-  if (objective() > before) adopt(start);
+  if (objective() > before + kLeastGain) adopt(start);
   return unhurried;
 }
 
