@@ -78,8 +78,10 @@ designs <- list(
   count_null_unequal = function() count(c(300, 40), change = 0),
   count_null_pairs = function() with_repeats(count(change = 0)),
   count_null_depth = function() count(change = 0, depth_sd = 1, max_parents = 2),
+  count_null_hidden = function() count(change = 0, hidden_factors = 2, depth_sd = 0.5),
   count_null_missing = function() alter_second(count(change = 0), lose_values),
-  count_changes = function() count(depth_sd = 0.5)
+  count_changes = function() count(depth_sd = 0.5),
+  count_changes_hidden = function() count(hidden_factors = 2, depth_sd = 0.5)
 )
 
 one_data_set <- function(design, seed) {
