@@ -82,10 +82,18 @@ Matrix cross_product(const Matrix& left, const Matrix& right) {
 
 Matrix cross_product(const Matrix& left, const Matrix& right, const Runtime& runtime) {
   Matrix result(left.cols(), right.cols());
-  const Columns all(left);
-  runtime.parallel_for((right.cols() + kPanel - 1) / kPanel, [&](const Index panel) {
-    const Columns some(right, panel * kPanel, std::min(kPanel, right.cols() - panel * kPanel));
-    result.middleCols(panel * kPanel, some.size()) = multiply(all, some, false);
+  // The wider operand is the one to share out.
+  const bool by_left = left.cols() > right.cols();
+  const Matrix& shared = by_left ? left : right;
+  const Columns whole(by_left ? right : left);
+  runtime.parallel_for((shared.cols() + kPanel - 1) / kPanel, [&](const Index panel) {
+    const Index first = panel * kPanel;
+    const Columns some(shared, first, std::min(kPanel, shared.cols() - first));
+    if (by_left) {
+      result.middleRows(first, some.size()) = multiply(some, whole, false);
+    } else {
+      result.middleCols(first, some.size()) = multiply(whole, some, false);
+    }
   });
   return result;
 }

@@ -56,7 +56,7 @@ ChangeTests test_changes(const std::vector<Samples>& conditions,
   std::vector<Nuisance> own;
   own.reserve(moments.size());
   for (const LatentMoments& condition : moments) own.push_back(condition.nuisance());
-  share_depth_weights(moments);
+  share_depth_weights(moments, runtime);
   ChangeTests tests = test_weights(from, to, length(conditions), pairs, regression, runtime);
   for (Index k = 0; k < length(moments); ++k) moments[k].set_nuisance(std::move(own[k]));
   return tests;

@@ -49,7 +49,7 @@ bool fit_depth(LatentMoments& moments, const std::vector<Indices>& parents,
         fit.row_sums.dot(moments.total_times(fit.row_sums, runtime).col(0)) / information;
     if (!(spread > 1)) break;
     const double shrinkage = 1 - 1 / spread;
-    moments.set_depth(fit.row_sums * (shrinkage / information), shrinkage / information);
+    moments.set_depth(fit.row_sums * (shrinkage / information), shrinkage / information, runtime);
     fit = regress_all(moments, parents);
     // The complete data's deviance, less the posterior's entropy.
     entropy = std::log(moments.nuisance().depth_variance * information / shrinkage);
@@ -62,6 +62,7 @@ bool fit_depth(LatentMoments& moments, const std::vector<Indices>& parents,
     moments.drop_depth();
     return false;
   }
+  moments.locate_depths();
   nuisance = moments.nuisance();
   nuisance.depth_deviance = freedom * entropy + price;
   moments.set_nuisance(std::move(nuisance));
@@ -81,7 +82,7 @@ bool update_depths(std::vector<LatentMoments>& conditions, const Graphs& graphs,
   return false;
 }
 
-void share_depth_weights(std::vector<LatentMoments>& conditions) {
+void share_depth_weights(std::vector<LatentMoments>& conditions, const Runtime& runtime) {
   Vector mix = Vector::Zero(conditions.front().genes());
   double uncertainty = 0;
   double share = 0;  // of its depth that a condition can tell
@@ -92,8 +93,9 @@ void share_depth_weights(std::vector<LatentMoments>& conditions) {
   }
   for (LatentMoments& moments : conditions) {
     const Vector usable = (moments.variances().array() != 0).select(mix, 0.0);
-    if (share > 0 && usable.sum() > 0)
-      moments.set_depth(usable * (share / usable.sum()), uncertainty);
+    if (!(share > 0 && usable.sum() > 0)) continue;
+    moments.set_depth(usable * (share / usable.sum()), uncertainty, runtime);
+    moments.locate_depths();
   }
 }
 

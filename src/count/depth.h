@@ -13,7 +13,7 @@ bool update_depths(std::vector<LatentMoments>& conditions, const Graphs& graphs,
 
 // Estimates the depth from the same mix of genes in every condition. Among mixed cell types, the
 // conditions' own mixes differ by more than a test of their edges allows for.
-void share_depth_weights(std::vector<LatentMoments>& conditions);
+void share_depth_weights(std::vector<LatentMoments>& conditions, const Runtime& runtime);
 
 }  // namespace rewirenet::count
 

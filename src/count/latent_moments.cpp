@@ -260,16 +260,18 @@ void LatentMoments::update_variances() {
   variances_ = (pairwise_.diagonal().array() > 0).select(variances_, 0.0);
 }
 
-void LatentMoments::set_depth(const Vector& weights, const double posterior_variance) {
-  const Vector covariation = total() * weights - nuisance_.removed_noise.cwiseProduct(weights);
+void LatentMoments::set_depth(const Vector& weights, const double posterior_variance,
+                              const Runtime& runtime) {
+  const Vector covariation = total_times(weights, runtime);
   const double second_moment = weights.dot(covariation) + posterior_variance;
   nuisance_.depth_part = covariation.array() - second_moment / 2;
   nuisance_.depth_variance = std::max(second_moment, 0.0);
   nuisance_.depth_uncertainty = posterior_variance;
   nuisance_.depth_weights = weights;
-  nuisance_.depth = values_ * weights;
   update_variances();
 }
+
+void LatentMoments::locate_depths() { nuisance_.depth = values_ * nuisance_.depth_weights; }
 
 void LatentMoments::drop_depth() {
   nuisance_.depth.setZero(values_.rows());

@@ -69,7 +69,9 @@ class LatentMoments {
   Matrix total_times(const Matrix& weights, const Runtime& runtime) const;
 
   // The depth's posterior mean is weights' (expression + depth).
-  void set_depth(const Vector& weights, double posterior_variance);
+  void set_depth(const Vector& weights, double posterior_variance, const Runtime& runtime);
+  // Gives each sample its depth by those weights, for noisy_values().
+  void locate_depths();
   void drop_depth();
   // Drops the depth, and takes the covariance of the posterior means in place of Mehler's. Where
   // cell types switch genes on and off, his is far from positive definite, which factors expose.

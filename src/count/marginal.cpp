@@ -13,12 +13,10 @@ namespace {
 
 constexpr double kSilent = -30;  // the log rate of a gene without reads
 
-// The 7-point rule for a standard Gaussian.
-constexpr std::array kNodes{-3.750439717725742, -2.366759410734541, -1.154405394739968, 0.0,
-                            1.154405394739968,  2.366759410734541,  3.750439717725742};
-constexpr std::array kWeights{5.482688559722e-4,  0.03075712396758651, 0.2401231786050127,
-                              0.4571428571428571, 0.2401231786050127,  0.03075712396758651,
-                              5.482688559722e-4};
+// The 7-point rule for a standard Gaussian: the centre, and the nodes on either side of it.
+constexpr double kCentreWeight = 0.4571428571428571;
+constexpr std::array kNodes{1.154405394739968, 2.366759410734541, 3.750439717725742};
+constexpr std::array kWeights{0.2401231786050127, 0.03075712396758651, 5.482688559722e-4};
 
 // Bounded, so that a level without reads cannot send its effect to minus infinity at once.
 Vector scoring_step(const Matrix& predictors, const Vector& information, const Vector& score) {
@@ -26,6 +24,63 @@ Vector scoring_step(const Matrix& predictors, const Vector& information, const V
   system.diagonal().array() += 1e-6;
   const Vector step = solve_semidefinite(system, predictors.transpose() * score);
   return step / std::max(1.0, (predictors * step).cwiseAbs().maxCoeff() / 2);
+}
+
+// Each sample's posterior near its mode.
+struct Peaks {
+  const double* rate;
+  const double* width;
+  const double* slope;
+  const double* mode;
+  double sd;
+};
+
+// The posterior moments, by the rule centred on each peak.
+REWIRENET_CLONED void quadrature(const Peaks& peaks, Marginal& fit) {
+  constexpr double kNegligible = -100;
+  const Index count = fit.mean.size();
+  for (Index first = 0; first < count; first += kLanes) {
+    Lanes rate;
+    Lanes width;
+    Lanes slope;
+    for (Index lane = 0; lane < kLanes; ++lane) {
+      const Index sample = std::min(first + lane, count - 1);
+      rate[lane] = peaks.rate[sample];
+      width[lane] = peaks.width[sample];
+      slope[lane] = peaks.slope[sample];
+    }
+    Lanes sums[4] = {Lanes{} + kCentreWeight, {}, {}, {}};
+#pragma GCC unroll 3
+    for (std::size_t node = 0; node < kNodes.size(); ++node) {
+      const Lanes shift = kNodes[node] * width;
+      Lanes growth = peaks.sd * shift;
+      exponentiate(growth);
+      const Lanes even = kNodes[node] * kNodes[node] / 2 - shift * shift / 2 + rate;
+      Lanes above = even + shift * slope - rate * growth;
+      Lanes below = even - shift * slope - rate / growth;
+      for (Index lane = 0; lane < kLanes; ++lane) {
+        above[lane] = std::max(above[lane], kNegligible);
+        below[lane] = std::max(below[lane], kNegligible);
+      }
+      exponentiate(above);
+      exponentiate(below);
+      const Lanes both = kWeights[node] * (above + below);
+      const Lanes lean = kWeights[node] * (above - below) * shift;
+      sums[0] += both;
+      sums[1] += lean;
+      sums[2] += both * shift * shift;
+      sums[3] += lean * shift * shift;
+    }
+    const Lanes share = 1 / sums[0];
+    const Lanes mean = sums[1] * share;
+    const Lanes variance = sums[2] * share - mean * mean;
+    const Lanes skew = sums[3] * share - mean * (3 * variance + mean * mean);
+    for (Index lane = 0; lane < std::min(kLanes, count - first); ++lane) {
+      fit.mean[first + lane] = peaks.mode[first + lane] + mean[lane];
+      fit.variance[first + lane] = variance[lane];
+      fit.skew[first + lane] = skew[lane];
+    }
+  }
 }
 
 // `mode` holds each sample's posterior mode of x from the last call, as a start.
@@ -42,22 +97,8 @@ void integrate(const Vector& counts, const Vector& baseline, Marginal& fit, Vect
   }
   const Array width = (1 + sd * sd * rate).rsqrt();
   const Array slope = sd * counts.array() - mode.array();
-  std::array<Array, 4> moments;
-  moments.fill(Array::Zero(counts.size()));
-  for (std::size_t node = 0; node < kNodes.size(); ++node) {
-    const Array shift = kNodes[node] * width;
-    const Array excess = rate * (exponential(sd * shift) - 1);
-    Array term = kWeights[node] * exponential(shift * (slope - shift / 2) - excess +
-                                              kNodes[node] * kNodes[node] / 2);
-    for (Array& moment : moments) {
-      moment += term;
-      term *= shift;
-    }
-  }
-  const Array first = moments[1] / moments[0];
-  fit.mean = mode.array() + first;
-  fit.variance = moments[2] / moments[0] - first.square();
-  fit.skew = moments[3] / moments[0] - 3 * first * fit.variance.array() - first.cube();
+  for (Vector* const moment : {&fit.mean, &fit.variance, &fit.skew}) moment->resize(counts.size());
+  quadrature({rate.data(), width.data(), slope.data(), mode.data(), sd}, fit);
 }
 
 }  // namespace

@@ -207,7 +207,27 @@ void OrderSearch::sweep() {
   }
 }
 
+// A sweep is serial. In a sparse graph it moves little, so most of its regressions are known ahead.
+void OrderSearch::prepare_sweep() {
+  constexpr Index kGenesPerTask = 64;
+  runtime_.parallel_batches(order_, kGenesPerTask, [&](const Indices& genes) {
+    Vector place = place_;
+    for (const Index gene : genes) {
+      for (const Index other : neighbours_[gene]) {
+        const double side = place_[other] > place_[gene] ? 0.5 : -0.5;
+        place[gene] = place_[other] + side;
+        choosers_[gene]->choose(place);
+        place[gene] = place_[gene];
+        place[other] = place_[gene] - side;
+        choosers_[gene]->choose(place);
+        place[other] = place_[other];
+      }
+    }
+  });
+}
+
 bool OrderSearch::descend(const double budget) {
+  if (colliders() < length(order_) / 4) prepare_sweep();
   for (int round = 0; round < 200 && work_per_gene() < budget; ++round) {
     const double before = objective();
     sweep();

@@ -72,6 +72,7 @@ class OrderSearch {
   void relocate(Index gene);
   // Returns the change in the objective, and keeps the move if that is below `bar`.
   double tuck(Index source, Index target, double bar);
+  void prepare_sweep();
   void sweep();
   double work_per_gene() const;
 
