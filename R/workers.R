@@ -87,7 +87,9 @@ run_on_pool <- function(pool, indices, piece, keep) {
 # few, but short enough that little is lost with one.
 batch_size <- function(pool, waiting, total) {
   size <- if (pool$order$lasting) {
-    min(2 / pool$seconds_a_piece, waiting / pool$size, 100)
+    # The last pieces go out in equal shares, because each round trip idles a worker.
+    under_way <- sum(lengths(lapply(pool$running, `[[`, "indices")))
+    min(2 / pool$seconds_a_piece, (waiting + under_way) / pool$size, 100)
   } else {
     min(total / pool$size, 20)
   }

@@ -45,11 +45,12 @@ time_job <- function(make) {
   set.seed(2)
   job <- make()
   fit <- NULL
-  two <- NULL
+  # The first fit also grows R's heap, which would count against whichever was timed first.
+  memory <- peak_memory(function() fit <<- job$fit(threads = 2))
   on_threads <- function(threads) {
-    seconds_of(function() fit <<- job$fit(threads = threads), budget = 4, clock = "elapsed")
+    seconds_of(function() job$fit(threads = threads), budget = 8, clock = "elapsed")
   }
-  memory <- peak_memory(function() two <<- on_threads(2))
+  two <- on_threads(2)
   one <- on_threads(1)
   data.frame(
     seconds = one,

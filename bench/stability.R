@@ -151,9 +151,11 @@ if ("schemes" %in% parts) {
 if ("workers" %in% parts) {
   set.seed(1)
   fits <- list(
-    eqtl = eqtl_design(100, 200)()$fit,
-    mixed = mixed_network(simulate_mixed_study(20, 20, 1000)$data),
-    count = count_design(100, 200)()$fit
+    eqtl_small = eqtl_design(100, 200)()$fit,
+    eqtl = eqtl_design(500, 200)()$fit,
+    mixed_small = mixed_network(simulate_mixed_study(20, 20, 1000)$data),
+    mixed = mixed_network(simulate_mixed_study(60, 60, 500)$data),
+    count = count_design(200, 200)()$fit
   )
   print_rows(lapply(fits, function(fit) {
     run <- function(resamples) edge_stability(fit, resamples = resamples, seed = 1, threads = 1)
