@@ -44,8 +44,7 @@ void RefinedSolver::start_with_depth() {
   const auto begin = [&] {
     search_from_tree();
     // The opening prices are high, which would flatter the start that has lost edges.
-    double objective = objective_;
-    objective -= strength_.lambda / 2 * static_cast<double>(edge_count());
+    double objective = objective_ - strength_.lambda / 2 * static_cast<double>(edge_count());
     for (const LatentMoments& moments : moments_) objective += moments.nuisance().depth_deviance;
     return objective;
   };
@@ -135,8 +134,8 @@ Indices RefinedSolver::likely_hubs(Vector& explained) {
 }
 
 // The search from a tree can miss hubs that share their targets, and factors then take their place.
-// So the likely hubs start as the regulators of all other genes. They stay if they
-// score nearly as well: free loadings always gain a little.
+// So the likely hubs start as the regulators of all other genes. They stay if they score nearly as
+// well: free loadings always gain a little.
 bool RefinedSolver::hubs_suffice(const Start& without, const double to_beat) {
   Vector explained;
   const Indices hubs = likely_hubs(explained);
@@ -163,18 +162,18 @@ bool RefinedSolver::hubs_suffice(const Start& without, const double to_beat) {
 // A hidden factor shows in the residuals, unless a dense graph or a hub has taken all of it.
 void RefinedSolver::try_factors() {
   const FactorBar bar = factor_bar(moments_, hidden_.most_factors);
-  const auto dense = [&] {
+  const auto suspect = [&] {
     return edge_count() > 2 * genes() ||
            Hubs(rows_).largest_degree() > std::max<Index>(genes() / 6, 8);
   };
-  if (bar.most == 0 || !(dense() || leave_a_factor(moments_, graphs(), bar, runtime_))) return;
+  if (bar.most == 0 || !(suspect() || leave_a_factor(moments_, graphs(), bar, runtime_))) return;
   // The edges that the opening prices leave out add up to something like a factor, so the graph
   // first gets them. That hides much of a real factor too, so the bar is then lower.
   const double lambda = std::exchange(strength_.lambda, settings_.opening.lambda / 2);
   for (int round = 0; round < 2; ++round) search_again();
   const FactorBar lower{bar.most, 2, 1.25};
   const bool left = leave_a_factor(moments_, graphs(), lower, runtime_);
-  if (left || dense()) {
+  if (left || suspect()) {
     const Start without = save();
     const std::vector<Model> models = current_models();
     if (!left) clear_rows();
