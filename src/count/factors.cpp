@@ -83,7 +83,9 @@ class Residuals {
   Vector noise_;
 };
 
-Index room_for_factors(const LatentMoments& moments) { return static_cast<Index>(moments.freedom()) / 4; }
+Index room_for_factors(const LatentMoments& moments) {
+  return static_cast<Index>(moments.freedom()) / 4;
+}
 
 Vector standardiser(const Covariance& covariance) {
   return (covariance.variance.array() > 0).select(covariance.variance.array().rsqrt(), 0.0);
@@ -134,7 +136,8 @@ void remove_factors(const Residuals& residuals, const FactorAxes& axes, LatentMo
 
 FactorBar factor_bar(const std::vector<LatentMoments>& conditions, const Index most) {
   Index allowed = 0;
-  for (const LatentMoments& moments : conditions) allowed = std::max(allowed, room_for_factors(moments));
+  for (const LatentMoments& moments : conditions)
+    allowed = std::max(allowed, room_for_factors(moments));
   FactorBar bar{std::min({most, allowed, conditions.front().genes() / 5})};
   // Among many samples, the approximations of the moments would pass for weaker factors.
   bar.least_strength = 2;
@@ -162,8 +165,8 @@ bool update_factors(std::vector<LatentMoments>& conditions, const Graphs& graphs
     const Vector scale = standardiser(covariance);
     Matrix start = scale.asDiagonal() * pooled.weights;
     start.rightCols(std::max<Index>(pooled.count() - room_for_factors(conditions[k]), 0)).setZero();
-    const FactorAxes axes = adapt_factors(covariance, start,
-                                          scale.cwiseAbs2().cwiseProduct(pooled.precision), kSteps);
+    const FactorAxes axes =
+        adapt_factors(covariance, start, scale.cwiseAbs2().cwiseProduct(pooled.precision), kSteps);
     if (!more) {
       remove_factors(residuals[k], axes, conditions[k]);
       return;

@@ -59,6 +59,7 @@ class RefinedSolver final : public CountSolver {
   void search_again();
   void start_with_depth();
   void try_factors();
+  double shed_factors(FactorBar bar, double best);
   Indices likely_hubs(Vector& explained);
   bool hubs_suffice(const Start& without, double to_beat);
   void alternate_with_factors(const FactorBar& first_bar, const FactorBar& bar);

@@ -73,7 +73,8 @@ std::vector<Model> RefinedSolver::current_models() const {
 // An edge costs what a loading does, and the naming of its regulator. At the full price of an edge,
 // any hub would be cheaper as a factor.
 double RefinedSolver::score(const std::vector<Model>& models) const {
-  const double price = FactorBar().loading_price;
+  // The conditions pay the price together, and each further one what it gains by chance.
+  const double price = 1 + (FactorBar().loading_price - 1) / static_cast<double>(conditions());
   double total = 0;
   Eigen::ArrayXd targets = Eigen::ArrayXd::Zero(genes());
   for (Index k = 0; k < conditions(); ++k) {
@@ -109,6 +110,28 @@ void RefinedSolver::alternate_with_factors(const FactorBar& first_bar, const Fac
       search_again();
     }
   }
+}
+
+// A factor that has taken a part of the network keeps it, because the edges are then gone. So the
+// weakest are left out for as long as the graph does better than the `best` score, which it
+// returns.
+double RefinedSolver::shed_factors(FactorBar bar, double best) {
+  while (moments_.front().factor_count() > 1) {
+    const Start before = save();
+    const Index count = moments_.front().factor_count();
+    bar.most = count - std::max<Index>(count / 4, 1);
+    for (int round = 0; round < 2; ++round) {
+      update_factors(moments_, graphs(), bar, runtime_);
+      search_again();
+    }
+    const double fewer = score(current_models());
+    if (!(fewer < best)) {
+      restore(before);
+      break;
+    }
+    best = fewer;
+  }
+  return best;
 }
 
 // The genes that the leading factors of the values themselves explain far better than all others.
@@ -180,8 +203,9 @@ void RefinedSolver::try_factors() {
     alternate_with_factors(left ? lower : bar, bar);
     const double with = score(current_models());
     if (moments_.front().factor_count() > 0 && with < score(models)) {
+      const double best = shed_factors(bar, with);
       const Start with_factors = save();
-      if (!hubs_suffice(without, with)) restore(with_factors);
+      if (!hubs_suffice(without, best)) restore(with_factors);
     } else {
       restore(without);
     }
