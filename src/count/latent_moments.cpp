@@ -40,6 +40,14 @@ Matrix moved_groups(const Samples& samples, const Index gene, const Vector& offs
   return groups;
 }
 
+// A group without reads has no finite mean, so none is taken below half a read in all.
+Vector group_shifts(const Matrix& groups, const Marginal& fit, const Vector& baseline) {
+  const Vector expected =
+      groups.transpose() * (baseline.array() + fit.sd * fit.sd / 2).exp().matrix();
+  const Vector least = (0.5 / expected.array()).log().min(0.0);
+  return groups * fit.effects.tail(groups.cols()).cwiseMax(least);
+}
+
 // Some noise stays on the diagonal as a ridge. A share in proportion to 1 / sqrt(n) biases the
 // covariances by no more than their sampling error. A gene that is mostly noise keeps more, or its
 // correlations would be too erratic to regress on.
@@ -105,8 +113,12 @@ LatentMoments::LatentMoments(const Samples& samples, const bool estimate_depth,
     values_.col(gene) = fit.sd * std::sqrt(n / squares) * fit.mean;
     noise_[gene] = std::max(values_.col(gene).squaredNorm() / n - fit.sd * fit.sd, 0.0);
     nuisance_.removed_noise[gene] = noise_[gene] - noise_to_keep(fit.sd * fit.sd, noise_[gene], n);
-    if (perturbed) residuals_.col(gene) = values_.col(gene);
-    if (perturbed) knockdowns.col(gene) = adjusted(groups * fit.effects.tail(groups.cols()), basis);
+    if (perturbed) {
+      residuals_.col(gene) = values_.col(gene);
+      const Vector baseline =
+          samples.offset + rough + predictors * fit.effects.head(predictors.cols());
+      knockdowns.col(gene) = adjusted(group_shifts(groups, fit, baseline), basis);
+    }
     values_.col(gene) += slope[gene] * rough;
   });
 

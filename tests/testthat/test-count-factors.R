@@ -77,3 +77,20 @@ test_that("genes that are mostly Poisson noise gain no edges", {
     expect_equal(nrow(fit_counts(counts)$edges), 0)
   }
 })
+
+test_that("a knockdown that leaves no reads makes neither factors nor edges", {
+  skip_on_cran()
+  screen <- small_count_study(
+    seed = 3,
+    genes = 100,
+    samples = 1000,
+    conditions = 1,
+    perturbed = 100,
+    hub_share = 0.05,
+    mu = 0
+  )
+  found <- fit_counts(screen$counts, interventions = screen$interventions)
+  expect_equal(factor_counts(found), 0)
+  expect_gt(edge_rates(found, screen)[["power"]], 0.95)
+  expect_lt(edge_rates(found, screen)[["fdr"]], 0.05)
+})
