@@ -39,6 +39,7 @@ exercise(mixed_network, mixed$data, estimator = "published", lambda = 0.2, rho =
 
 counts <- simulate_count_study(70, 150, depth_sd = 0.5)$counts
 exercise(count_network, with_holes(counts))
+exercise(count_network, simulate_count_study(150, 150, hidden_factors = 2)$counts)
 exercise(count_network, counts, estimator = "published", control = list(tolerance = 0.1), rho = 0.1)
 
 source("tests/testthat/helper-cis.R")

@@ -82,6 +82,7 @@ class LatentMoments {
  private:
   const Matrix& total() const { return nuisance_.plain ? plain_ : pairwise_; }
   void update_variances();
+  double noise_to_remove(Index gene, double signal) const;
   void add_knockdowns(const Matrix& knockdowns);
   // The sums of the reliability of `gene` and of its square, where `target` was not perturbed.
   std::pair<double, double> reliability_sums(Index gene, Index target) const;

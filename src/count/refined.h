@@ -41,6 +41,8 @@ class RefinedSolver final : public CountSolver {
   Matrix removed_noise(const Row& row) const;
   double inflation(const Row& row) const;
   void update_reliability();
+
+  // In conclusion.cpp.
   Index audit();
   std::vector<Terms> confirmed_terms();
   void conclude(Outcome& outcome);
