@@ -76,6 +76,8 @@ double find_mode(const Prior& prior, const Vector& counts, const Vector& baselin
     factor.factorize(hessian);
     Vector step = factor.solve(pull);
     const double gain = step.dot(pull);
+    // From a rate far below its count, a whole step would overflow however often it was halved.
+    step /= std::max(1.0, step.head(genes).maxCoeff() / 20);
     double there = loss(x + step);
     for (int halving = 0; !(there <= here) && halving < 30 && gain > 1e-4; ++halving) {
       step /= 2;

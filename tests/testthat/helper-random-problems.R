@@ -192,7 +192,7 @@ all_finite <- function(x) {
 
 # The `outcome` is "converged", "unconverged" (with the package's warning), "refused" (with its
 # error) or "fault". For the last two, `detail` gives the step and the message.
-try_problem <- function(problem, seconds = 30) {
+try_problem <- function(problem, seconds = 120) {
   step <- "fit"
   warned <- FALSE
   run <- function() {

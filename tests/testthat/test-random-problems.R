@@ -39,3 +39,17 @@ test_that("a count fit that is cut short says so", {
     expect_equal(tuning_table(short)$iterations, 1)
   }
 })
+
+test_that("counts that span nine orders of magnitude have finite predictions", {
+  counts <- matrix(c(0, 0, 0, 0, 0, 0, 1, 5e8), 8, dimnames = list(NULL, "g"))
+  model <- list(
+    edges = list(from = integer(), to = integer(), weight = numeric()),
+    noise_variance = 3000,
+    covariate_effects = matrix(-60),
+    depth_variance = 0,
+    loadings = matrix(0, 1, 0)
+  )
+  fit <- fit_counts(cbind(counts, h = 1:8))
+  samples <- count_conditions(fit$samples, fit$coding, 1)[[1]]
+  expect_equal(count_posterior(model, samples, 1)$latent[8], log(5e8) + 60, tolerance = 1e-4)
+})
