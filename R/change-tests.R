@@ -142,6 +142,8 @@ measured_share <- function(fit, pair) {
 
 # Given its pooled weight, an edge that was chosen for its difference has a truncated statistic.
 selective_p_value <- function(scores, prices) {
+  # Where the data separate, a refit can fail. No pooled evidence is the cautious reading of that.
+  scores$pooled[!is.finite(scores$pooled)] <- 0
   changed <- prices$presence + prices$change
   # The least statistic at which it is chosen, with a difference in favour of one condition.
   least <- function(share) {

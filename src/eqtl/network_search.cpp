@@ -11,7 +11,7 @@
 namespace rewirenet::eqtl {
 namespace {
 
-constexpr int kMostSweeps = 200;
+constexpr int kMostSweeps = 300;
 constexpr Index kRowsPerProduct = 24;
 // A doubt that no gain overcomes.
 constexpr double kRefused = 1e9;
@@ -242,6 +242,7 @@ bool NetworkSearch::settle(const int most_sweeps) {
   const Index block = std::clamp<Index>(network_.genes() / 64, 1, 128);
   Indices order(network_.genes());
   for (int sweep = 0; sweep < most_sweeps; ++sweep) {
+    ++sweeps_;
     shortlist_stale_rows();
     std::iota(order.begin(), order.end(), 0);
     std::stable_sort(order.begin(), order.end(), [&](const Index a, const Index b) {
@@ -259,9 +260,10 @@ bool NetworkSearch::settle(const int most_sweeps) {
   return false;
 }
 
+// Where feedback is all but unstable, each row's move unsettles the others, and this never ends.
 bool NetworkSearch::run() {
-  for (int round = 0; round < kMostSweeps; ++round) {
-    if (!settle(kMostSweeps)) return false;
+  sweeps_ = 0;
+  while (settle(kMostSweeps - sweeps_)) {
     if (!try_reversals()) return true;
   }
   return false;

@@ -70,6 +70,7 @@ class NetworkSearch {
   NoiseModel noise_;
   Strength strength_;
   bool sceptical_ = false;
+  int sweeps_ = 0;  // of this run
   std::vector<RowStatus> status_;
   Indices changes_by_regulator_;
 };

@@ -74,7 +74,9 @@ double RefinedSolver::alternate(const int most_iterations) {
   const double negligible = 0.05 * static_cast<double>(network_.genes());
   double objective = search();
   outcome_.optimality = 0;
-  for (outcome_.iterations = 1; update_hidden_factors(network_.rows()); ++outcome_.iterations) {
+  // A search that does not settle would not with other factors either.
+  for (outcome_.iterations = 1; outcome_.converged && update_hidden_factors(network_.rows());
+       ++outcome_.iterations) {
     const double before = std::exchange(objective, search());
     outcome_.optimality = std::max(before - objective, 0.0);
     if (outcome_.optimality <= negligible) break;
@@ -100,8 +102,8 @@ void RefinedSolver::warm_up() {
   for (int round = 0; round < kMostRounds; ++round) {
     // Edges that mimic factors take long to settle, and are not worth polishing.
     if (!search_.settle(kFirstSweeps) && finds_factors()) continue;
-    search_.run();
-    if (!finds_factors()) return;
+    const bool settled = search_.run();
+    if (!finds_factors() || !settled) return;
   }
 }
 
@@ -172,7 +174,7 @@ Outcome RefinedSolver::solve(const Strength& strength) {
     warm_up();
     search_.set_prices(strength_, false);
     objective_ = alternate(settings_.max_iterations);
-    escape_traps();
+    if (outcome_.converged) escape_traps();
     started_ = true;
   }
   if (strength.lambda == strength_.lambda && strength.rho == strength_.rho) return outcome_;

@@ -163,3 +163,10 @@ test_that("an empty network, a constant variable and a modifier can be tested", 
   expect_false(constant %in% c(tests$from, tests$to))
   expect_lt(tests$q_value[edge_names(tests) == edge_names(study$modifiers)], 1e-6)
 })
+
+test_that("an edge whose pooled refit failed gets the most cautious p-value", {
+  scores <- list(statistic = rep(30, 4), pooled = c(NaN, Inf, 0, 50), share = 0.5, df = rep(2, 4))
+  p_value <- selective_p_value(scores, list(presence = 10, change = 5, value = 5))
+  expect_equal(p_value[1:2], p_value[c(3, 3)])
+  expect_gt(p_value[3], p_value[4])
+})
