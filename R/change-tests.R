@@ -19,10 +19,10 @@
 #'   mutations, that is used. Shuffling labels would instead test that nothing at all differs.
 #' * **Each model has its nuisances.** For [eqtl_network()], hidden factors are estimated from the
 #'   other genes, and inside a cycle a regulator's genetic value is its instrument. For
-#'   [count_network()], Poisson noise is removed, and a change must show both with and without
-#'   the estimated depth. For counts and for the numbers of
-#'   [mixed_network()], a change must show both in the data's units and on a standardised scale, so
-#'   that a variable which is only more spread out changes no edge.
+#'   [count_network()], Poisson noise and hidden factors are removed, and the depth is estimated
+#'   from the same genes in all conditions. For counts and for the numbers of [mixed_network()], a
+#'   change must show both in the data's units and on a standardised scale, so that a variable which
+#'   is only more spread out changes no edge.
 #'
 #' Where values were missing, the statistic is multiplied by the squared share of samples in which
 #' both ends were measured. The q-values are Benjamini and Hochberg's, over all rows. "Any

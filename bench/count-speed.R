@@ -64,5 +64,7 @@ print_rows(ours)
 
 # The peers load only now, so that they do not count towards our memory.
 for (peer in Filter(is_installed, names(peers))) {
-  print_rows(unname(Map(time_peer, peer, studies, ours)))
+  # BOSS takes minutes at 200 genes, and far longer beyond.
+  timed <- peer != "rCausalMGM" | vapply(ours, `[[`, 0, "genes") <= 200
+  print_rows(unname(Map(time_peer, peer, studies[timed], ours[timed])))
 }

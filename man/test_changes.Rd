@@ -52,10 +52,10 @@ the residuals that "no change" leaves. Where the model's own variance is larger,
 mutations, that is used. Shuffling labels would instead test that nothing at all differs.
 \item \strong{Each model has its nuisances.} For \code{\link[=eqtl_network]{eqtl_network()}}, hidden factors are estimated from the
 other genes, and inside a cycle a regulator's genetic value is its instrument. For
-\code{\link[=count_network]{count_network()}}, Poisson noise is removed, and a change must show both with and without
-the estimated depth. For counts and for the numbers of
-\code{\link[=mixed_network]{mixed_network()}}, a change must show both in the data's units and on a standardised scale, so
-that a variable which is only more spread out changes no edge.
+\code{\link[=count_network]{count_network()}}, Poisson noise and hidden factors are removed, and the depth is estimated
+from the same genes in all conditions. For counts and for the numbers of \code{\link[=mixed_network]{mixed_network()}}, a
+change must show both in the data's units and on a standardised scale, so that a variable which
+is only more spread out changes no edge.
 }
 
 Where values were missing, the statistic is multiplied by the squared share of samples in which
