@@ -52,6 +52,7 @@ struct PenalisedQuadratic {
                  Matrix& x) const {
     constexpr int kMostPasses = 500;
     constexpr Index kRemembered = 6;
+    if (x.rows() == 0) return 0;
     // Among few parameters a jump costs more than the passes that it saves.
     const bool jumps = x.rows() > 30;
     Pulls left;
