@@ -35,7 +35,7 @@ exercise(
 mixed <- simulate_mixed_study(35, 35, 200)
 exercise(mixed_network, with_holes(mixed$data))
 exercise(mixed_network, simulate_mixed_study(10, 10, 300)$data, modifiers = TRUE)
-exercise(mixed_network, mixed$data, estimator = "published", lambda = 0.2, rho = 0.05)
+exercise(mixed_network, mixed$data, estimator = "published", lambda = 60, rho = 10)
 
 counts <- simulate_count_study(70, 150, depth_sd = 0.5)$counts
 exercise(count_network, with_holes(counts))

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 #include <unsupported/Eigen/SpecialFunctions>
 
 namespace rewirenet::scan {
@@ -9,9 +10,16 @@ namespace {
 
 constexpr double kRootPi = 1.7724538509055160273;
 
+// lgamma(), which betainc() calls too, writes a global.
+std::unique_lock<std::mutex> lock_lgamma() {
+  static std::mutex mutex;
+  return std::unique_lock(mutex);
+}
+
 // Rice's formula: how often the share rises through its value while the marker turns by a radian.
 double crossing_rate(const Explained& explained) {
   using Eigen::numext::lgamma;
+  const auto lock = lock_lgamma();
   const auto [share, traits, dimension] = explained;
   return std::exp((traits - 1) / 2 * std::log(share) +
                   (dimension - traits - 1) / 2 * std::log1p(-share) + lgamma((dimension - 1) / 2) -
@@ -23,6 +31,7 @@ double crossing_rate(const Explained& explained) {
 
 double marker_p_value(const Explained& explained) {
   const auto [share, traits, dimension] = explained;
+  const auto lock = lock_lgamma();
   return Eigen::numext::betainc((dimension - traits) / 2, traits / 2,
                                 std::clamp(1 - share, 0.0, 1.0));
 }
