@@ -107,17 +107,20 @@ check_memory <- function(need, arg, described) {
   }
 }
 
-# The need is only an estimate, and other objects take memory too.
+# The need is only an estimate, and other objects take memory too. A calling handler would find no
+# room to run in.
 within_memory <- function(code) {
-  withCallingHandlers(code, error = function(error) {
+  tryCatch(code, error = function(error) {
     in_r <- grepl("^cannot allocate|memory (exhausted|limit of)", error$message[1])
-    if (inherits(error, "std::bad_alloc") || isTRUE(in_r)) {
-      stop_input(
-        "The memory ran out.",
-        i = "Keep fewer variables, such as those that vary most, or remove large objects from R.
-             See {.code help(\"rewirenet-limits\")}."
-      )
+    if (!inherits(error, "std::bad_alloc") && !isTRUE(in_r)) {
+      stop(error)
     }
+    gc()
+    stop_input(
+      "The memory ran out.",
+      i = "Keep fewer variables, such as those that vary most, or remove large objects from R.
+           See {.code help(\"rewirenet-limits\")}."
+    )
   })
 }
 
