@@ -4,6 +4,7 @@
 #' data are those that were fitted, with any missing or outlying values replaced.
 #'
 #' @inheritParams coef.rewirenet_fit
+#' @param object A fit.
 #' @return A named list with a samples by nodes table for each condition.
 #' * [eqtl_network()]: a gene is predicted from its regulators, markers and covariates.
 #' * [mixed_network()]: a variable is predicted from all the others. A factor's fitted value is its

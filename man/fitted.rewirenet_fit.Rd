@@ -10,6 +10,8 @@
 \method{residuals}{rewirenet_fit}(object, ...)
 }
 \arguments{
+\item{object}{A fit.}
+
 \item{...}{Must be empty.}
 }
 \value{
