@@ -53,12 +53,10 @@ ChangeTests test_changes(const std::vector<Samples>& conditions,
   const auto regression = [&](const Index gene, const Indices& regulators, const Index k) {
     return latent_regression(moments[k], conditions[k], gene, regulators);
   };
-  std::vector<Nuisance> own;
-  own.reserve(moments.size());
-  for (const LatentMoments& condition : moments) own.push_back(condition.nuisance());
+  const std::vector<Nuisance> own = nuisances(moments);
   share_depth_weights(moments, runtime);
   ChangeTests tests = test_weights(from, to, length(conditions), pairs, regression, runtime);
-  for (Index k = 0; k < length(moments); ++k) moments[k].set_nuisance(std::move(own[k]));
+  set_nuisances(moments, own);
   return tests;
 }
 

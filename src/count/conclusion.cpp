@@ -119,8 +119,7 @@ void RefinedSolver::conclude(Outcome& outcome) {
       models_[k].regulators[row.gene] = row.regulators(k);
       const double variance =
           fit.squares[k] > 0 ? fit.squares[k] / noise.freedom[k] : noise.level[k];
-      models_[k].noise_variance[row.gene] =
-          std::max(variance - moments_[k].kept_noise(row.gene), variance / 10);
+      models_[k].noise_variance[row.gene] = moments_[k].latent_variance(row.gene, variance);
     }
   }
   outcome.complexity = tally.total();

@@ -55,13 +55,17 @@ double LatentMoments::residual_variance(const Index gene, const Links& regulator
   return std::max(variance, 1e-3 * (total()(gene, gene) - removed_noise(gene)));
 }
 
+double LatentMoments::latent_variance(const Index gene, const double residual) const {
+  return std::max(residual - kept_noise(gene), residual / 10);
+}
+
 Model LatentMoments::model(std::vector<Links> regulators) const {
   Model model{std::move(regulators), Vector::Zero(genes()), covariate_effects_,
               nuisance_.depth_variance, nuisance_.loadings.transpose()};
   for (Index gene = 0; gene < genes(); ++gene) {
     if (!varies(gene)) continue;
-    const double variance = residual_variance(gene, model.regulators[gene]);
-    model.noise_variance[gene] = std::max(variance - kept_noise(gene), variance / 10);
+    model.noise_variance[gene] =
+        latent_variance(gene, residual_variance(gene, model.regulators[gene]));
   }
   return model;
 }
@@ -175,6 +179,17 @@ void LatentMoments::set_factors(const Matrix& loadings, const Matrix& weights) {
     nuisance_.removed_noise[gene] = noise_to_remove(gene, signal);
   }
   update_variances();
+}
+
+std::vector<Nuisance> nuisances(const std::vector<LatentMoments>& conditions) {
+  std::vector<Nuisance> result;
+  result.reserve(conditions.size());
+  for (const LatentMoments& moments : conditions) result.push_back(moments.nuisance());
+  return result;
+}
+
+void set_nuisances(std::vector<LatentMoments>& conditions, const std::vector<Nuisance>& nuisance) {
+  for (Index k = 0; k < length(conditions); ++k) conditions[k].set_nuisance(nuisance[k]);
 }
 
 }  // namespace rewirenet::count

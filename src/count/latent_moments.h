@@ -1,7 +1,6 @@
 #ifndef REWIRENET_COUNT_LATENT_MOMENTS_H
 #define REWIRENET_COUNT_LATENT_MOMENTS_H
 
-#include <functional>
 #include <utility>
 
 #include "core/runtime.h"
@@ -53,6 +52,8 @@ class LatentMoments {
   // A gene's regression on others, and the variance that it leaves.
   Links regression(Index gene, const Indices& regulators) const;
   double residual_variance(Index gene, const Links& regulators) const;
+  // The gene's own part of a residual variance, without the kept noise.
+  double latent_variance(Index gene, double residual) const;
   // Cross-products of `genes` in the samples where the last of them was not perturbed.
   Matrix gram(const Indices& genes) const;
   // The latent expression plus noise, in the same samples; the others are zero.
@@ -100,6 +101,9 @@ class LatentMoments {
   Nuisance nuisance_;
   Vector variances_;
 };
+
+std::vector<Nuisance> nuisances(const std::vector<LatentMoments>& conditions);
+void set_nuisances(std::vector<LatentMoments>& conditions, const std::vector<Nuisance>& nuisance);
 
 // For each condition, each gene's regulators.
 using Graphs = std::vector<std::vector<Indices>>;

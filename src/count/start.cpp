@@ -12,16 +12,12 @@
 
 namespace rewirenet::count {
 
-RefinedSolver::Start RefinedSolver::save() const {
-  Start start{rows_, order_, {}};
-  for (const LatentMoments& moments : moments_) start.nuisance.push_back(moments.nuisance());
-  return start;
-}
+RefinedSolver::Start RefinedSolver::save() const { return {rows_, order_, nuisances(moments_)}; }
 
 void RefinedSolver::restore(const Start& start) {
   rows_ = start.rows;
   order_ = start.order;
-  for (Index k = 0; k < conditions(); ++k) moments_[k].set_nuisance(start.nuisance[k]);
+  set_nuisances(moments_, start.nuisance);
 }
 
 Index RefinedSolver::edge_count() const {
